@@ -1,0 +1,81 @@
+// Products, Cholesky factors and Householder reflectors, with no branch on a value.
+
+/// Squares below this may have lost digits to underflow, and count as zero.
+inline constexpr double kTinySquare = 1e-290;
+
+/// The sum of a[i * step_a] * b[i * step_b] over i in [begin, end).
+template <class T>
+GAUSSIB_STEP T inner(const T* a, Index step_a, const T* b, Index step_b, Index begin, Index end) {
+  T total{};
+  for (Index i = begin; i < end; ++i) total += a[i * step_a] * b[i * step_b];
+  return total;
+}
+
+/// Overwrites the upper triangle of a = UᵀU with U⁻¹, whose columns whiten a.
+/// A matrix that is not positive definite leaves NaN or infinity.
+template <class T>
+GAUSSIB_STEP void invert_cholesky(Grid<T> a, Index n) {
+  for (Index j = 0; j < n; ++j) {
+    T* column = &a(0, j);
+    for (Index i = 0; i < j; ++i) {
+      column[i] = (column[i] - inner(&a(0, i), 1, column, 1, 0, i)) * a(i, i);
+    }
+    const T pivot = column[j] - inner(column, 1, column, 1, 0, j);
+    column[j] = sqrt(pivot) * (1 / pivot);  // The root and the reciprocal overlap in time.
+  }
+  for (Index j = 1; j < n; ++j) {
+    for (Index i = 0; i < j; ++i) a(i, j) = -a(j, j) * inner(&a(i, 0), a.stride, &a(0, j), 1, i, j);
+  }
+}
+
+/// b = op(upper) b for b of n x cols, whose entry (i, j) is b[i * row_step + j * col_step].
+template <bool Transposed, class T>
+GAUSSIB_STEP void multiply_upper(Grid<T> upper, Index n, T* b, Index row_step, Index col_step,
+                                 Index cols) {
+  for (Index j = 0; j < cols; ++j, b += col_step) {
+    if constexpr (Transposed) {
+      for (Index i = n; i-- > 0;) b[i * row_step] = inner(&upper(0, i), 1, b, row_step, 0, i + 1);
+    } else {
+      for (Index i = 0; i < n; ++i) {
+        b[i * row_step] = inner(&upper(i, 0), upper.stride, b, row_step, i, n);
+      }
+    }
+  }
+}
+
+/// H = I - tau v vᵀ with v = (1, scale * tail) maps (head, tail) to (image, 0).
+template <class T>
+struct Reflector {
+  T tau;
+  T scale;
+  T image;
+};
+
+template <class T>
+GAUSSIB_STEP Reflector<T> reflector_of(T head, T tail_square) {
+  const T norm = sqrt(head * head + tail_square);
+  const T image = head < 0 ? norm : -norm;
+  const auto needed = tail_square > kTinySquare;
+  return {needed ? (image - head) / image : T{}, needed ? 1 / (head - image) : T{},
+          needed ? image : head};
+}
+
+/// Turns x into (image, the tail of v) and returns tau.
+template <class T>
+GAUSSIB_STEP T make_reflector(T* x, Index size) {
+  const Reflector<T> h = reflector_of(x[0], inner(x, 1, x, 1, 1, size));
+  x[0] = h.image;
+  for (Index i = 1; i < size; ++i) x[i] *= h.scale;
+  return h.tau;
+}
+
+/// b = H b for b of size x cols. v[0] is taken to be 1.
+template <class T>
+GAUSSIB_STEP void reflect(const T* v, T tau, Index size, Grid<T> b, Index cols) {
+  for (Index j = 0; j < cols; ++j) {
+    T* column = &b(0, j);
+    const T weight = tau * (column[0] + inner(v, 1, column, 1, 1, size));
+    column[0] -= weight;
+    for (Index i = 1; i < size; ++i) column[i] -= weight * v[i];
+  }
+}

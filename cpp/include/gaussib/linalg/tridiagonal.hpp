@@ -1,0 +1,165 @@
+// Orthogonal reduction of a symmetric matrix to tridiagonal form, A = Q T Qᵀ.
+#pragma once
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "gaussib/linalg/reflectors.hpp"
+#include "gaussib/linalg/small.hpp"
+
+namespace gaussib::linalg {
+inline constexpr Index kBandwidth = 64;
+}
+
+#define GAUSSIB_KERNEL "gaussib/linalg/tridiagonalise.inl"
+#include "gaussib/simd/each_target.hpp"
+
+#define GAUSSIB_KERNEL "gaussib/linalg/band.inl"
+#include "gaussib/simd/each_target.hpp"
+
+namespace gaussib::linalg {
+
+/// How to reduce. Each suits a level of the memory hierarchy.
+enum class Reduction : std::uint8_t {
+  fused,      // one pass per column, while the matrix fits in the core's cache
+  blocked,    // LAPACK's, half of it in matrix-vector products, while it fits in the shared cache
+  two_stage,  // to a band by matrix products, then to tridiagonal by bulge chasing
+};
+
+inline Reduction best_reduction(Index n) {
+  if (n <= 768) return Reduction::fused;
+  return n <= 2400 ? Reduction::blocked : Reduction::two_stage;
+}
+
+class Tridiagonal {
+ public:
+  Tridiagonal() = default;
+
+  /// `write(View)` fills the lower triangle of the n x n matrix A.
+  template <class Write>
+  Tridiagonal(Index n, const Write& write, Reduction method)
+      : diagonal_(n), subdiagonal_(n - 1), padded_(round_up(n, simd::kMaxWidth)) {
+    storage_.resize(padded_ * padded_ + simd::kMaxWidth);
+    write(matrix().topLeftCorner(n, n));
+    if (method == Reduction::two_stage && n > kBandwidth) {
+      reduce_to_band();
+      chase_bulges();
+    } else {
+      reduce_directly(method);
+    }
+  }
+
+  const Vector& diagonal() const { return diagonal_; }
+  const Vector& subdiagonal() const { return subdiagonal_; }
+
+  /// vectors = Q vectors.
+  void transform_back(View vectors, int threads) const {
+    const Index count = tau_.size();
+    const ConstMatrixMap a(storage_.data() + alignment_offset(), padded_, padded_);
+    if (!chase_.empty()) apply_in_turn(chase_, vectors, threads);
+    apply_reflectors(a.block(size() - count, 0, count, count), tau_, vectors.bottomRows(count));
+  }
+
+ private:
+  Index size() const { return diagonal_.size(); }
+
+  // Not a Buffer: in small pages, the upper triangle is never touched and takes no memory.
+  Index alignment_offset() const {
+    return static_cast<Index>(-reinterpret_cast<std::uintptr_t>(storage_.data()) % 64 / 8);
+  }
+  MatrixMap matrix() { return {storage_.data() + alignment_offset(), padded_, padded_}; }
+
+  void reduce_directly([[maybe_unused]] Reduction method) {
+    const Index n = size();
+    tau_.resize(n - 1);
+#ifdef GAUSSIB_HAS_LAPACK
+    if (method == Reduction::blocked) {
+      tridiagonalise_blocked(matrix().topLeftCorner(n, n), diagonal_.data(), subdiagonal_.data(),
+                             tau_.data());
+      return;
+    }
+#endif
+    matrix().bottomRows(padded_ - n).setZero();
+    Buffer<> work(4 * padded_);
+    std::fill_n(work.data(), work.size(), 0.0);
+    GAUSSIB_DISPATCH(tridiagonalise_fused)(matrix().data(), n, padded_, diagonal_.data(),
+                                           subdiagonal_.data(), tau_.data(), work.data());
+  }
+
+  void reduce_to_band() {
+    const Index n = size();
+    MatrixMap a = matrix();
+    tau_.resize(n - kBandwidth);
+    for (Index j = 0; j + kBandwidth < n; j += kBandwidth) {
+      const Index rows = n - j - kBandwidth;
+      const Index count = std::min(rows, kBandwidth);
+      auto panel = a.block(j + kBandwidth, j, rows, kBandwidth);
+      auto rest = a.block(j + kBandwidth, j + kBandwidth, rows, rows);
+      factor_qr(panel, tau_.segment(j, count));
+      // Qᵀ A Q = A - V Wᵀ - W Vᵀ with Y = A V S⁻ᵀ and W = Y - V S⁻¹ Vᵀ Y / 2.
+      const BlockReflector q(panel, tau_.segment(j, count));
+      Matrix w(rows, count);
+      Matrix overlap(count, count);
+      multiply_symmetric(rest, q.v, w);
+      solve_triangular(Side::right, q.s, Op::transposed, w);
+      multiply(q.v, Op::transposed, w, Op::plain, overlap);
+      solve_triangular(Side::left, q.s, Op::plain, overlap);
+      multiply(q.v, Op::plain, overlap, Op::plain, w, -0.5, 1);
+      subtract_symmetrised(q.v, w, rest);
+      check_interrupt();
+    }
+  }
+
+  // Sweep s clears column s, with one reflector per block of rows below it. Step b of sweep s + 1
+  // needs only steps up to b + 1 of sweep s, so a group of sweeps moves down the band together and
+  // stays in cache. For the same reason Q's steps can be stored block by block within a group.
+  void chase_bulges() {
+    constexpr Index kGroup = 32;
+    constexpr Index kStride = 2 * kBandwidth;  // Room for the bulge: entry (i, j) at i + j kStride.
+    const Index n = size();
+    Matrix band = Matrix::Zero(kStride + 1, n + kBandwidth);
+    for (Index j = 0; j < n; ++j) {
+      const Index length = std::min(kBandwidth + 1, n - j);
+      band.col(j).head(length) = matrix().col(j).segment(j, length);
+    }
+    const auto blocks = [n](Index sweep) { return (n - sweep - 2) / kBandwidth + 1; };
+    Index slot = 0;
+    for (Index first = 0; first < n - 1; first += kGroup) slot += kGroup * blocks(first);
+    chase_.assign(static_cast<std::size_t>(slot), {});
+    chase_vectors_ = Buffer<>(slot * kBandwidth);
+
+    const auto step = GAUSSIB_DISPATCH(chase_step);
+    for (Index first = 0; first < n - 1; first += kGroup) {
+      slot -= kGroup * blocks(first);
+      for (Index time = 0; time < blocks(first) + kGroup; ++time) {
+        for (Index s = 0; s <= std::min(time, kGroup - 1); ++s) {
+          const Index block = time - s;
+          const Index row = first + s + 1 + block * kBandwidth;
+          if (row >= n) continue;
+          const Index place = slot + block * kGroup + kGroup - 1 - s;
+          Reflection* here = chase_.data() + place;
+          double* v = &chase_vectors_[place * kBandwidth];
+          const double tau =
+              step(band.data(), kStride, row, block > 0 ? here - kGroup : nullptr, v);
+          *here = {v, tau, static_cast<int>(row), static_cast<int>(std::min(kBandwidth, n - row))};
+        }
+      }
+      check_interrupt();
+    }
+    const auto is_identity = [](const Reflection& h) { return h.tau == 0; };
+    chase_.erase(std::remove_if(chase_.begin(), chase_.end(), is_identity), chase_.end());
+    diagonal_ = band.row(0).head(n);
+    subdiagonal_ = band.row(1).head(n - 1);
+  }
+
+  Vector diagonal_;
+  Vector subdiagonal_;
+  Index padded_ = 0;
+  Vector storage_;  // A, and then the reflectors of the first or only stage
+  Vector tau_;
+  std::vector<Reflection> chase_;  // the second stage, in the order that transform_back needs
+  Buffer<> chase_vectors_;
+};
+
+}  // namespace gaussib::linalg

@@ -1,0 +1,115 @@
+// Threads that are joined within the call, so that a later fork finds none.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+#include "gaussib/support/matrix.hpp"
+
+#ifdef __linux__
+#include <sched.h>
+#endif
+
+namespace gaussib {
+
+/// Called between pieces of long work, on the thread that started it. It may throw to stop it.
+inline std::atomic<void (*)()> interrupt_hook{nullptr};
+
+namespace detail {
+inline thread_local bool is_helper_thread = false;
+inline thread_local bool is_in_parallel_loop = false;
+}  // namespace detail
+
+inline void check_interrupt() {
+  const auto hook = interrupt_hook.load(std::memory_order_relaxed);
+  if (hook != nullptr && !detail::is_helper_thread) hook();
+}
+
+/// The CPUs that this process may run on, capped by OMP_NUM_THREADS, which joblib's workers set.
+inline int default_threads() {
+  long count = std::thread::hardware_concurrency();
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) count = CPU_COUNT(&allowed);
+#endif
+  if (const char* text = std::getenv("OMP_NUM_THREADS")) {
+    const long cap = std::strtol(text, nullptr, 10);
+    if (cap > 0) count = std::min(count, cap);
+  }
+  return static_cast<int>(std::max(count, 1L));
+}
+
+/// How many items make a chunk worth a thread, when one takes about `nanoseconds`.
+inline Index chunk_size(double nanoseconds) {
+  constexpr double kChunkNanoseconds = 2e5;
+  return static_cast<Index>(kChunkNanoseconds / std::max(nanoseconds, 1.0)) + 1;
+}
+
+namespace detail {
+
+inline void run_chunks(Index count, Index chunk, int threads,
+                       const std::function<void(Index, Index)>& body) {
+  constexpr Index kMostThreads = 1024;
+  const Index chunks = (count + chunk - 1) / chunk;
+  const bool nested = is_in_parallel_loop;
+  const Index wanted = threads > 0 ? threads : default_threads();
+  const Index workers = nested ? 1 : std::min({wanted, chunks, kMostThreads});
+
+  std::atomic<Index> next{0};
+  std::mutex mutex;
+  std::exception_ptr failure;
+  Index failed_chunk = chunks;
+  const auto work = [&] {
+    is_in_parallel_loop = true;
+    for (Index i = next++; i < chunks; i = next++) {
+      try {
+        body(i * chunk, std::min(count, (i + 1) * chunk));
+        check_interrupt();
+      } catch (...) {
+        next = chunks;
+        const std::scoped_lock lock(mutex);
+        if (i < failed_chunk) failure = std::current_exception();
+        failed_chunk = std::min(failed_chunk, i);
+      }
+    }
+  };
+
+  std::vector<std::thread> helpers;
+  helpers.reserve(static_cast<std::size_t>(workers));
+  for (Index i = 1; i < workers; ++i) {
+    try {
+      helpers.emplace_back([&] {
+        is_helper_thread = true;
+        work();
+      });
+    } catch (const std::system_error&) {
+      break;  // The threads that did start do all the work.
+    }
+  }
+  work();
+  is_in_parallel_loop = nested;
+  for (auto& helper : helpers) helper.join();
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace detail
+
+/// Calls body(begin, end) over [0, count) in chunks, on `threads` threads (0: the default).
+/// Neither the chunks nor the exception that surfaces, the earliest, depend on the thread count.
+template <class Body>
+void parallel_for(Index count, Index chunk, int threads, const Body& body) {
+  if (count > chunk) {
+    detail::run_chunks(count, chunk, threads, std::cref(body));
+  } else if (count > 0) {
+    body(Index{0}, count);
+  }
+}
+
+}  // namespace gaussib
