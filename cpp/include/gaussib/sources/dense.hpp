@@ -1,0 +1,75 @@
+// One problem of any size and rank: every eigenvalue, and the vectors that are asked for.
+#pragma once
+
+#include <algorithm>
+#include <type_traits>
+
+#include "gaussib/linalg/left_singular.hpp"
+#include "gaussib/sources/whitened.hpp"
+
+namespace gaussib {
+
+inline constexpr Index kAllModes = std::numeric_limits<Index>::max();
+
+/// With bounded sizes, it stays off the heap and finds all the vectors at once.
+template <int MaxX = Eigen::Dynamic, int MaxY = Eigen::Dynamic>
+class BasicDenseSource : public WhitenedSource<MaxX, MaxY> {
+  static constexpr int kMaxModes = smaller_size(MaxX, MaxY);
+  using Singular = std::conditional_t<kMaxModes == Eigen::Dynamic, linalg::LeftSingular,
+                                      linalg::SmallLeftSingular<MaxX, MaxY>>;
+
+ public:
+  /// Keeps at most `modes` modes.
+  explicit BasicDenseSource(const Covariances& given, Index modes = kAllModes, int threads = 0)
+      : WhitenedSource<MaxX, MaxY>(given), singular_(explicit_cross(), threads) {
+    const Index count = std::min(this->x().rank(), this->y().rank());
+    BoundedVector<kMaxModes> squares(count);
+    for (Index i = 0; i < count; ++i) squares[i] = singular_.square(i);
+    correlations_.resize(count);
+    eigenvalues_.resize(count);
+    this->write_modes(
+        squares, [this](const View& out) { singular_.leading_vectors(out); }, correlations_,
+        eigenvalues_);
+    kept_ = std::min(count, modes);
+  }
+
+  Sizes sizes() const override { return {this->x().size(), this->y().size(), kept_}; }
+
+  Spectrum spectrum(Index /*problem*/) const override {
+    return {correlations_.data(), eigenvalues_.data(), kept_, whole_spectrum()[kept_]};
+  }
+
+  double information(Index /*problem*/) const override { return whole_spectrum().information(); }
+
+  void vectors(Index /*problem*/, View out) const override {
+    if (out.cols() == 0) return;
+    singular_.leading_vectors(out.topRows(this->x().rank()));
+    this->x().to_filters(out);
+  }
+
+ private:
+  auto explicit_cross() {
+    this->whiten_cross();
+    return this->cross();
+  }
+
+  Spectrum whole_spectrum() const {
+    return {correlations_.data(), eigenvalues_.data(), correlations_.size(), {}};
+  }
+
+  Singular singular_;
+  BoundedVector<kMaxModes> correlations_;
+  BoundedVector<kMaxModes> eigenvalues_;
+  Index kept_ = 0;
+};
+
+using DenseSource = BasicDenseSource<>;
+
+/// Refuses sizes whose factors, whitened matrix and reduction would not fit in memory.
+inline void require_dense_memory(Index size_x, Index size_y, const char* remedy) {
+  const auto n = static_cast<double>(size_x);
+  const auto m = static_cast<double>(size_y);
+  require_memory(2 * n * n + m * m + n * m, "the dense solver", remedy);
+}
+
+}  // namespace gaussib

@@ -1,0 +1,214 @@
+// A checked pair of covariances and their cross-covariance, in white coordinates.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "gaussib/bottleneck/source.hpp"
+#include "gaussib/sources/whitener.hpp"
+
+namespace gaussib {
+
+/// One problem as its caller holds it.
+struct Covariances {
+  StridedMap x;
+  StridedMap y;
+  StridedMap xy;
+  double precision = kEpsilon;  // of the entries; float32 is also recognised from the values
+
+  Tolerance tolerance() const {
+    return {std::max(x.rows(), y.rows()), std::max(precision, apparent_precision({&xy, &x, &y}))};
+  }
+};
+
+inline void require_matching_sizes(Index x_rows, Index x_cols, Index y_rows, Index y_cols,
+                                   Index xy_rows, Index xy_cols) {
+  if (x_rows != x_cols || x_rows == 0) {
+    refuse("cov_x must be square and not empty; found ", x_rows, " x ", x_cols);
+  }
+  if (y_rows != y_cols || y_rows == 0) {
+    refuse("cov_y must be square and not empty; found ", y_rows, " x ", y_cols);
+  }
+  if (xy_rows != x_rows || xy_cols != y_rows) {
+    const bool swapped = xy_rows == y_rows && xy_cols == x_rows;
+    refuse("cov_xy = E[x y'] must be ", x_rows, " x ", y_rows, "; found ", xy_rows, " x ", xy_cols,
+           swapped ? ", so pass its transpose" : "");
+  }
+}
+
+/// Holds Lx, Ly and N = Ly⁻¹ Σyx Lx⁻ᵀ, whose singular values are the canonical correlations, and
+/// serves the covariances from them. Classes that derive from it add the modes.
+template <int MaxX = Eigen::Dynamic, int MaxY = Eigen::Dynamic>
+class WhitenedSource : public Source {
+ protected:
+  using Op = linalg::Op;
+  using Side = linalg::Side;
+
+ public:
+  Ranks ranks(Index /*problem*/) const override {
+    return {static_cast<int>(x_.rank()), static_cast<int>(y_.rank())};
+  }
+
+  double precision() const override { return tolerance_.precision; }
+
+  void cov_x(Index /*problem*/, View out) const override { x_.covariance(out); }
+  void cov_y(Index /*problem*/, View out) const override { y_.covariance(out); }
+
+  void times_cov_x(Index /*problem*/, const ConstView& b, View out) const override {
+    x_.to_white(b, out);
+    x_.colour(out);
+  }
+
+  void times_cov_yx(Index /*problem*/, const ConstView& b, View out) const override {
+    Scratch white(b.rows(), b.cols());
+    x_.to_white(b, white);
+    times_cross(white.topRows(x_.rank()), out.topRows(y_.rank()));
+    y_.colour(out);
+  }
+
+  void conditional(Index /*problem*/, const ConstView& b, View out) const override {
+    Scratch white(b.rows(), b.cols());
+    Scratch explained(y_.rank(), b.cols());
+    x_.to_white(b, white);
+    times_cross(white.topRows(x_.rank()), explained);
+    linalg::multiply(white, Op::transposed, white, Op::plain, out);
+    linalg::multiply(explained, Op::transposed, explained, Op::plain, out, -1, 1);
+  }
+
+ protected:
+  /// Checks and factors the covariances. N is left implicit until whiten_cross().
+  explicit WhitenedSource(const Covariances& given)
+      : tolerance_(given.tolerance()),
+        x_(given.x, "cov_x", tolerance_),
+        y_(given.y, "cov_y", tolerance_),
+        cross_(y_.size(), x_.size()) {
+    read_cross(given.xy);
+    if (x_.rank() < x_.size() || y_.rank() < y_.size()) whiten_cross();
+  }
+
+  /// N, once it is explicit.
+  auto cross() const { return cross_.topLeftCorner(y_.rank(), x_.rank()); }
+  bool is_cross_white() const { return is_cross_white_; }
+
+  /// Makes N explicit, and checks that each dependent variable's covariances follow from the rest.
+  void whiten_cross() {
+    if (is_cross_white_) return;
+    is_cross_white_ = true;
+    const double allowed = std::sqrt(tolerance_.rounding * tolerance_.margin());
+    auto top = cross_.topRows(y_.rank());
+    auto bottom = cross_.bottomRows(y_.size() - y_.rank());
+    linalg::solve_triangular(Side::left, y_.triangle(), Op::plain, top);
+    check_interrupt();
+    if (bottom.size() > 0)
+      linalg::multiply(y_.dependent_rows(), Op::plain, top, Op::plain, bottom, -1, 1);
+    for (Index j = 0; j < bottom.cols(); ++j) {
+      for (Index i = 0; i < bottom.rows(); ++i) {
+        const double bound = allowed * y_.deviation(y_.rank() + i) * x_.deviation(j);
+        if (!(std::abs(bottom(i, j)) <= bound)) refuse_dependent("Y", y_.variable(y_.rank() + i));
+      }
+    }
+
+    auto left = top.leftCols(x_.rank());
+    auto right = top.rightCols(x_.size() - x_.rank());
+    linalg::solve_triangular(Side::right, x_.triangle(), Op::transposed, left);
+    check_interrupt();
+    if (right.size() == 0) return;
+    linalg::multiply(left, Op::plain, x_.dependent_rows(), Op::transposed, right, -1, 1);
+    for (Index j = 0; j < right.cols(); ++j) {
+      if (!(right.col(j).array().abs() <= allowed * x_.deviation(x_.rank() + j)).all()) {
+        refuse_dependent("X", x_.variable(x_.rank() + j));
+      }
+    }
+  }
+
+  /// out = N u
+  void times_cross(const ConstView& u, View out) const {
+    if (is_cross_white_) {
+      linalg::multiply(cross(), Op::plain, u, Op::plain, out);
+      return;
+    }
+    Scratch filters(u.rows(), u.cols());
+    filters = u;
+    linalg::solve_triangular(Side::left, x_.triangle(), Op::transposed, filters);
+    linalg::multiply(cross_, Op::plain, filters, Op::plain, out);
+    linalg::solve_triangular(Side::left, y_.triangle(), Op::plain, out);
+  }
+
+  /// Writes the modes for the descending squares ρ²; white_vectors(View) gives their directions.
+  /// A λ within the reach of rounding along its own direction becomes 0. One far below is refused.
+  template <class WhiteVectors>
+  void write_modes(const ConstVectorView& squares, const WhiteVectors& white_vectors,
+                   VectorView correlations, VectorView eigenvalues) const {
+    constexpr double kLargestRounded = 0.01;
+    if (squares.size() > 0 && !std::isfinite(squares[0])) refuse_correlation(kInfinity);
+    const double reach = tolerance_.rounding * (1 + 100 * (x_.inverse_norm() + y_.inverse_norm()));
+    Index suspects = 0;
+    for (Index i = 0; i < squares.size(); ++i) {
+      const double square = baseline::resolved_square(squares[i], squares[0]);
+      correlations[i] = std::sqrt(square);
+      eigenvalues[i] = 1 - square;
+      if (eigenvalues[i] <= std::min(reach, kLargestRounded)) suspects = i + 1;
+    }
+    if (suspects == 0) return;
+
+    Scratch u(x_.rank(), suspects);
+    Scratch w(y_.rank(), suspects);
+    Scratch sensitivity(suspects, 1);
+    white_vectors(u);
+    times_cross(u, w);
+    w.colwise().normalize();
+    sensitivity.setZero();
+    x_.add_sensitivities(u, sensitivity.col(0));
+    y_.add_sensitivities(w, sensitivity.col(0));
+    Index exact = 0;
+    for (Index i = 0; i < suspects; ++i) {
+      const double band = tolerance_.rounding + 8 * tolerance_.precision * sensitivity(i, 0);
+      if (!(eigenvalues[i] >= -band * tolerance_.margin())) refuse_correlation(correlations[i]);
+      if (eigenvalues[i] <= band) exact = i + 1;
+    }
+    correlations.head(exact).setOnes();
+    eigenvalues.head(exact).setZero();
+  }
+
+  const Whitener<MaxX>& x() const { return x_; }
+  const Whitener<MaxY>& y() const { return y_; }
+
+ private:
+  // No correlation may be far above 1, which also rules out NaN and any later overflow.
+  void read_cross(const StridedMap& xy) {
+    constexpr Index kTile = 8;
+    const bool by_rows = std::abs(xy.colStride()) <= std::abs(xy.rowStride());
+    const Index tile = by_rows ? y_.size() : kTile;
+    for (Index first = 0; first < y_.size(); first += tile) {
+      for (Index j = 0; j < x_.size(); ++j) {
+        const Index row = x_.variable(j);
+        const double bound = 1.01 * x_.deviation(j);
+        for (Index i = first; i < std::min(y_.size(), first + tile); ++i) {
+          const double entry = cross_(i, j) = xy(row, y_.variable(i));
+          if (std::abs(entry) <= bound * y_.deviation(i)) continue;
+          linalg::require_finite(xy, "cov_xy");
+          refuse_correlation(std::abs(entry) / x_.deviation(j) / y_.deviation(i));
+        }
+      }
+    }
+  }
+
+  [[noreturn]] static void refuse_correlation(double correlation) {
+    refuse("cov_xy is too large for cov_x and cov_y: it implies a correlation of ", correlation,
+           ", above 1, so the joint covariance is not positive semidefinite");
+  }
+
+  [[noreturn]] static void refuse_dependent(const char* side, Index variable) {
+    refuse("cov_xy does not fit cov_x and cov_y: variable ", variable, " of ", side,
+           " is a combination of the others but its covariances are not, so the joint covariance "
+           "is not positive semidefinite");
+  }
+
+  Tolerance tolerance_;
+  Whitener<MaxX> x_;
+  Whitener<MaxY> y_;
+  Bounded<MaxY, MaxX> cross_;  // Σyx in the whiteners' order, then N
+  bool is_cross_white_ = false;
+};
+
+}  // namespace gaussib

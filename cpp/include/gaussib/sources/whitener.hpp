@@ -1,0 +1,168 @@
+// A checked covariance as P Σ Pᵀ = L Lᵀ, where L has one column per independent variable.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "gaussib/linalg/noise.hpp"
+#include "gaussib/linalg/pivoted_cholesky.hpp"
+#include "gaussib/sources/conventions.hpp"
+#include "gaussib/sources/tolerance.hpp"
+
+namespace gaussib {
+
+/// "White" coordinates are those in which Σ is the identity: a filter b becomes Lᵀ P b.
+template <int MaxSize = Eigen::Dynamic>
+class Whitener {
+  using Op = linalg::Op;
+  using Side = linalg::Side;
+
+ public:
+  Whitener(const StridedMap& cov, const char* name, const Tolerance& tolerance)
+      : factor_(cov.rows(), cov.rows()),
+        deviations_(cov.rows()),
+        order_(cov.rows()),
+        rank_(cov.rows()) {
+    std::iota(order_.begin(), order_.end(), Index{0});
+    linalg::read_covariance(cov, name, tolerance.asymmetry, deviations_, factor_);
+    if (linalg::cholesky(factor_) && 100 * tolerance.rounding * estimate_inverse_norm() < 1) return;
+
+    // Nearly singular: only pivoting can tell the rank.
+    linalg::read_covariance(cov, name, tolerance.asymmetry, deviations_, factor_);
+    rank_ = linalg::pivoted_cholesky(factor_, order_.data(), tolerance.rounding);
+    clear_remainder(name, tolerance.rounding * tolerance.margin());
+    if (rank_ > 0) inverse_norm_ = estimate_inverse_norm();
+  }
+
+  Index size() const { return order_.size(); }
+  Index rank() const { return rank_; }
+
+  /// The variable at place i of the factor. The independent ones come first.
+  Index variable(Index i) const { return order_[i]; }
+  double deviation(Index i) const { return deviations_[order_[i]]; }
+
+  /// L's top rows, a triangle, and the rows of the dependent variables.
+  auto triangle() const { return factor_.topLeftCorner(rank_, rank_); }
+  auto dependent_rows() const { return factor_.bottomLeftCorner(size() - rank_, rank_); }
+
+  /// About the largest eigenvalue of the independent variables' inverse correlation matrix.
+  double inverse_norm() const { return inverse_norm_; }
+
+  /// out = Lᵀ P b, with zeros below the rank.
+  void to_white(const ConstView& b, View out) const {
+    for (Index j = 0; j < b.cols(); ++j) {
+      for (Index i = 0; i < size(); ++i) out(i, j) = b(order_[i], j);
+    }
+    linalg::multiply_triangular(factor_, Op::transposed, out);
+  }
+
+  /// b = Pᵀ L b: from covariances with white variables to those with the given ones.
+  void colour(View b) const {
+    b.bottomRows(size() - rank_).setZero();
+    linalg::multiply_triangular(factor_, Op::plain, b);
+    restore_order(b);
+  }
+
+  void covariance(View out) const {
+    Scratch root(size(), rank_);
+    root.setZero();
+    for (Index j = 0; j < rank_; ++j) {
+      for (Index i = j; i < size(); ++i) root(order_[i], j) = factor_(i, j);
+    }
+    linalg::gram(root, Op::plain, out);
+    linalg::mirror_lower(out);
+  }
+
+  /// Turns white directions, in the top rank() rows of b, into filters with the sign rule applied.
+  /// Dependent variables share the weight: each filter is the shortest in standard deviations.
+  void to_filters(View b) const {
+    linalg::solve_triangular(Side::left, triangle(), Op::transposed, b.topRows(rank_));
+    if (rank_ < size()) share_weight(b);
+    restore_order(b);
+    const BoundedVector<MaxSize> variances = deviations_.cwiseAbs2();
+    for (Index j = 0; j < b.cols(); ++j)
+      baseline::orient(b.col(j).data(), variances.data(), size());
+  }
+
+  /// How much rounding in Σ is amplified along each white direction, which is overwritten.
+  void add_sensitivities(View white, VectorView out) const {
+    linalg::solve_triangular(Side::left, triangle(), Op::transposed, white);
+    for (Index i = 0; i < rank_; ++i) white.row(i) *= deviation(i);
+    out += white.colwise().squaredNorm().transpose();
+  }
+
+ private:
+  // One step of inverse iteration, which finds a nearly singular direction at once.
+  double estimate_inverse_norm() {
+    const auto add_scaled = GAUSSIB_DISPATCH(add_scaled);
+    const auto dot = GAUSSIB_DISPATCH(dot);
+    Scratch probe(rank_, 1);
+    linalg::fill_with_noise(probe);
+    double* z = probe.data();
+    for (Index i = 0; i < rank_; ++i) z[i] *= deviation(i);
+    for (Index j = 0; j < rank_; ++j) {
+      z[j] /= factor_(j, j);
+      add_scaled(-z[j], &factor_(j, j) + 1, z + j + 1, rank_ - j - 1);
+    }
+    const double before = probe.squaredNorm();
+    for (Index j = rank_; j-- > 0;) {
+      z[j] = (z[j] - dot(&factor_(j, j) + 1, z + j + 1, rank_ - j - 1)) / factor_(j, j);
+    }
+    for (Index i = 0; i < rank_; ++i) z[i] *= deviation(i);
+    return inverse_norm_ = probe.squaredNorm() / before;
+  }
+
+  // What the independent variables leave unexplained must be rounding.
+  void clear_remainder(const char* name, double allowed) {
+    for (Index j = rank_; j < size(); ++j) {
+      for (Index i = j; i < size(); ++i) {
+        if (!(std::abs(factor_(i, j)) <= allowed * deviation(i) * deviation(j))) {
+          refuse(name, " is not positive semidefinite: the covariances of variable ", order_[i],
+                 " are too large for the variances");
+        }
+        factor_(i, j) = 0;
+      }
+    }
+  }
+
+  // With dependent = C independent in standard units, b becomes [I; C] (I + CᵀC)⁻¹ b.
+  void share_weight(View& b) const {
+    const Index dependent = size() - rank_;
+    Scratch c(dependent, rank_);
+    c = dependent_rows();
+    linalg::solve_triangular(Side::right, triangle(), Op::plain, c);
+    for (Index i = 0; i < rank_; ++i) c.col(i) *= deviation(i);
+    for (Index i = 0; i < dependent; ++i) c.row(i) *= inverse_deviation(rank_ + i);
+    Scratch normal(rank_, rank_);
+    linalg::gram(c, Op::transposed, normal);
+    normal.diagonal().array() += 1;
+    if (!linalg::cholesky(normal)) refuse("the variables are too nearly dependent to separate");
+
+    auto top = b.topRows(rank_);
+    for (Index i = 0; i < rank_; ++i) top.row(i) *= deviation(i);
+    linalg::solve_triangular(Side::left, normal, Op::plain, top);
+    linalg::solve_triangular(Side::left, normal, Op::transposed, top);
+    linalg::multiply(c, Op::plain, top, Op::plain, b.bottomRows(dependent));
+    for (Index i = 0; i < size(); ++i) b.row(i) *= inverse_deviation(i);
+  }
+
+  double inverse_deviation(Index i) const { return deviation(i) > 0 ? 1 / deviation(i) : 0; }
+
+  void restore_order(View& b) const {
+    if (std::is_sorted(order_.begin(), order_.end())) return;
+    Scratch column(size(), 1);
+    for (Index j = 0; j < b.cols(); ++j) {
+      column = b.col(j);
+      for (Index i = 0; i < size(); ++i) b(order_[i], j) = column(i, 0);
+    }
+  }
+
+  Bounded<MaxSize, MaxSize> factor_;  // Only the lower triangle is ever touched.
+  BoundedVector<MaxSize> deviations_;
+  BoundedVector<MaxSize, Index> order_;
+  Index rank_;
+  double inverse_norm_ = 0;
+};
+
+}  // namespace gaussib
