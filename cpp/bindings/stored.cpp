@@ -1,0 +1,89 @@
+// A result as plain arrays, and back, for pickles and files.
+#include "gaussib/sources/stored.hpp"
+
+#include "arrays.hpp"
+#include "gaussib/bottleneck/batch.hpp"
+#include "module.hpp"
+
+namespace gaussib::python {
+namespace {
+
+using Integers = py::array_t<int, py::array::c_style | py::array::forcecast>;
+
+/// The covariances with repeats held once, if the batch keeps them so.
+py::object compact_covariances(const py::handle& self) {
+  const auto& batch = self.cast<const Batch&>();
+  const auto* stored = dynamic_cast<const StoredSource*>(&batch.source());
+  if (stored == nullptr || !batch.is_whole()) return py::none();
+  const auto as_array = [&](const Stack& stack) {
+    const StackView view = stack.view();
+    return borrowed(static_cast<const double*>(view.data),
+                    extended(view.shape, {view.cols, view.rows}), self);
+  };
+  return py::make_tuple(as_array(stored->x), as_array(stored->y), as_array(stored->yx));
+}
+
+/// Each item's (ρ, λ) of the next mode and its I(X;Y), or nothing if no mode was left out.
+py::array tails(const Batch& batch) {
+  bool truncated = false;
+  for (Index i = 0; i < batch.size(); ++i) truncated = truncated || batch.spectrum(i).truncated();
+  if (!truncated) return new_array({0});
+  return computed(extended(batch.shape(), {3}), [&](double* out) {
+    batch.write_each(3, 1, out, [&](Index i, View tail) {
+      const Mode next = batch.spectrum(i).next;
+      tail << next.correlation, next.eigenvalue, batch.source().information(batch.problem(i));
+    });
+  });
+}
+
+void require_shape(const py::array& array, const Shape& shape, const char* name) {
+  if (shape_of(array) != shape) {
+    refuse(name, " must have shape ", to_text(shape), "; found ", to_text(shape_of(array)));
+  }
+}
+
+Batch restore(const py::array& cov_x, const py::array& cov_y, const py::array& cov_xy,
+              const Doubles& correlations, const Doubles& eigenvalues, const Doubles& vectors,
+              const Integers& ranks, const Doubles& tails, bool tolerant, double precision) {
+  const StackView x = stack_view(cov_x).transposed();
+  const StackView y = stack_view(cov_y).transposed();
+  const StackView yx = stack_view(cov_xy).transposed();
+  require_matching_sizes(x.cols, x.rows, y.cols, y.rows, yx.cols, yx.rows);
+  if (correlations.ndim() == 0) refuse("correlations must have an axis of modes");
+  Shape shape = shape_of(correlations);
+  const Index modes = shape.back();
+  shape.pop_back();
+  require_shape(eigenvalues, extended(shape, {modes}), "eigenvalues");
+  require_shape(vectors, extended(shape, {modes, x.rows}), "vectors");
+  require_shape(ranks, extended(shape, {2}), "ranks");
+  const bool truncated = tails.size() > 0;
+  if (truncated) require_shape(tails, extended(shape, {3}), "tails");
+
+  auto source = std::make_shared<StoredSource>(x, y, yx, shape, modes, truncated, precision);
+  source->x.fill_all(x, 0);
+  source->y.fill_all(y, 0);
+  source->yx.fill_all(yx, 0);
+  std::copy_n(correlations.data(), correlations.size(), source->arrays.correlations);
+  std::copy_n(eigenvalues.data(), eigenvalues.size(), source->arrays.eigenvalues);
+  std::copy_n(vectors.data(), vectors.size(), source->arrays.vectors);
+  for (Index i = 0; i < count_of(shape); ++i) {
+    const double* tail = tails.data() + (truncated ? 3 * i : 0);
+    source->all_ranks[i] = {ranks.data()[2 * i], ranks.data()[2 * i + 1]};
+    if (truncated) source->tails[i] = {{tail[0], tail[1]}, tail[2]};
+    source->require_sound(i);
+  }
+  return {source, shape, {tolerant ? Errors::nan : Errors::raise}};
+}
+
+}  // namespace
+
+const Part kStored(nullptr, [](py::module_& module) {
+  module.def("compact_covariances", compact_covariances);
+  module.def("tails", tails);
+  module.def("settings", [](const Batch& batch) {
+    return py::make_tuple(batch.policy().errors == Errors::nan, batch.source().precision());
+  });
+  module.def("restore", restore);
+});
+
+}  // namespace gaussib::python

@@ -1,0 +1,180 @@
+"""The optimal encoder T = A X + ξ, with ξ of unit covariance."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gaussib import _core
+from gaussib._arguments import AXES, Array, PerProblem, Seed, common_shape, real_array, unwrapped
+from gaussib._state import State, Stateful
+
+if TYPE_CHECKING:
+    from gaussib._bottleneck import Bottleneck
+
+
+class Encoder(Stateful, kind="encoder"):
+    """Row i of A is αᵢ vᵢᵀ, with αᵢ² = (β ρᵢ² - 1)/λᵢ.
+
+    For one problem A has the k active rows. In a batch every A is padded with zero rows to the
+    number of modes, and the leading axes of `x` and `t` broadcast with the batch's.
+    """
+
+    def __init__(self, bottleneck: "Bottleneck", axis: int, values: Array) -> None:
+        self._bottleneck = bottleneck
+        self._axis = axis
+        self._values = np.array(values)
+        self._core = _core.BatchEncoder(bottleneck._core, axis, values)
+
+    @property
+    def beta(self) -> PerProblem:
+        """The trade-off at which this encoder minimises rate - β relevance."""
+        return unwrapped(self._core.points()[..., 0])
+
+    @property
+    def rate(self) -> PerProblem:
+        """I(X;T) in bits."""
+        return unwrapped(self._core.points()[..., 1])
+
+    @property
+    def relevance(self) -> PerProblem:
+        """I(T;Y) in bits."""
+        return unwrapped(self._core.points()[..., 2])
+
+    @cached_property
+    def dimension(self) -> PerProblem:
+        """The number of active modes."""
+        return unwrapped(self._core.points()[..., 3].astype(np.intp))
+
+    @property
+    def alphas(self) -> Array:
+        """The weights α, (k,)."""
+        return self._core.alphas()
+
+    @cached_property
+    def matrix(self) -> Array:
+        """A, (k, n)."""
+        return self._core.matrix()
+
+    @property
+    def filters(self) -> Array:
+        """A as (k, past, channels), newest sample first."""
+        return self._bottleneck._unstack(self.matrix)
+
+    @property
+    def channels(self) -> tuple[str, ...] | None:
+        """The names of the input's channels, if they have any."""
+        return self._bottleneck.channels
+
+    @cached_property
+    def cov_t(self) -> Array:
+        """ΣT = A Σx Aᵀ + I, (k, k)."""
+        return self._core.cov_t()
+
+    @cached_property
+    def cov_tx(self) -> Array:
+        """ΣTX = A Σx, (k, n)."""
+        return self._core.cov_tx()
+
+    @cached_property
+    def cov_ty(self) -> Array:
+        """ΣTY = A Σxy, (k, m)."""
+        return self._core.cov_ty()
+
+    @cached_property
+    def cov_x_given_t(self) -> Array:
+        """Σx - ΣXT ΣT⁻¹ ΣTX, (n, n)."""
+        return self._core.cov_x_given_t()
+
+    @cached_property
+    def cov_y_given_t(self) -> Array:
+        """Σy - ΣYT ΣT⁻¹ ΣTY, (m, m)."""
+        return self._core.cov_y_given_t()
+
+    def encode(self, x: ArrayLike, rng: Seed | None = None) -> Array:
+        """A (x - mean), from (..., n) to (..., k). Noise is added only with an `rng`.
+
+        One problem also takes windows shaped as its filters, (..., past, channels).
+        """
+        x = real_array("x", x)
+        window = self.filters.shape[self.matrix.ndim - 1 :]
+        if x.shape[-1:] != self.matrix.shape[-1:] and x.shape[-len(window) :] == window:
+            x = x.reshape(*x.shape[: -len(window)], self.matrix.shape[-1])
+        mean = self._bottleneck._core.mean_x()
+        return _with_noise(_apply("x", x, np.swapaxes(self.matrix, -1, -2), mean), rng)
+
+    def transform(self, series: ArrayLike, rng: Seed | None = None) -> Array:
+        """The code of every whole window: (..., time, channels) to (..., time - past + 1, k).
+
+        Row i belongs to the window that ends at sample i + past - 1, and is NaN if that window
+        touches a gap. In a batch, the batch's axes stand before k. Noise needs an `rng`.
+        """
+        samples = real_array("series", series)
+        sample_shape = self.filters.shape[self.matrix.ndim :]
+        if samples.ndim < 2:
+            samples = samples.reshape(-1, 1)
+        elif len(sample_shape) > 1 and samples.shape[-len(sample_shape) :] == sample_shape:
+            samples = samples.reshape(*samples.shape[: -len(sample_shape)], -1)
+        code = self._core.transform(self.matrix, samples)
+        return _with_noise(code.reshape(code.shape[:-1] + self.matrix.shape[:-1]), rng)
+
+    def predict(self, t: ArrayLike) -> Array:
+        """E[Y | t], from (..., k) to (..., m)."""
+        return _decode(t, self._predictor, self._bottleneck._core.mean_y())
+
+    def reconstruct(self, t: ArrayLike) -> Array:
+        """E[X | t], from (..., k) to (..., n)."""
+        return _decode(t, self._reconstructor, self._bottleneck._core.mean_x())
+
+    @cached_property
+    def _predictor(self) -> Array:
+        return self._core.predictor()
+
+    @cached_property
+    def _reconstructor(self) -> Array:
+        return self._core.reconstructor()
+
+    def __repr__(self) -> str:
+        if self._bottleneck.shape:
+            return f"<Encoder batch of shape {self._bottleneck.shape}>"
+        return (
+            f"<Encoder of dimension {self.dimension} at beta {self.beta:.6g}: "
+            f"rate {self.rate:.6g} bits, relevance {self.relevance:.6g} bits>"
+        )
+
+    def _state(self) -> State:
+        return {"bottleneck": self._bottleneck, "axis": AXES[self._axis], "values": self._values}
+
+    @classmethod
+    def _from_state(cls, state: State) -> "Encoder":
+        return cls(state["bottleneck"], AXES.index(str(state["axis"])), state["values"])
+
+
+def _apply(name: str, rows: Array, gain: Array, centre: Array | None = None) -> Array:
+    """(rows - centre) @ gain, with one gain per problem."""
+    size = gain.shape[-2]
+    if rows.ndim == 0:
+        rows = rows.reshape(1)
+    if rows.shape[-1] != size:
+        raise ValueError(f"{name} must have {size} entries on its last axis; found {rows.shape}")
+    if centre is not None and centre.size:
+        rows = rows - centre
+    if gain.ndim == 2:
+        return rows @ gain
+    common_shape(f"the problems and {name}", gain.shape[:-2], rows.shape[:-1])
+    result: Array = np.einsum("...i,...ij->...j", rows, gain)
+    return result
+
+
+def _decode(t: ArrayLike, gain: Array, mean: Array) -> Array:
+    estimate = _apply("t", real_array("t", t), gain)
+    if mean.size:
+        estimate += mean
+    return estimate
+
+
+def _with_noise(code: Array, rng: Seed | None) -> Array:
+    if rng is not None:
+        code += np.random.default_rng(rng).standard_normal(code.shape)
+    return code

@@ -1,0 +1,15 @@
+"""Optional dependencies, loaded when first needed."""
+
+import importlib
+from typing import Any
+
+
+def require(module: str, extra: str) -> Any:
+    """Imports `module`, or names the command that installs it."""
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(
+            f"this needs {error.name}; install it with: pip install 'gaussib[{extra}]'",
+            name=error.name,
+        ) from error

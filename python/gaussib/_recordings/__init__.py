@@ -1,0 +1,3 @@
+from gaussib._recordings.fit import fit
+
+__all__ = ["fit"]

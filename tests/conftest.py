@@ -1,0 +1,12 @@
+import pytest
+
+import gaussib as gb
+
+
+@pytest.fixture(params=gb.build_info()["instruction_sets"])
+def instruction_set(request):
+    """Runs a test on every build of the kernels that this CPU supports."""
+    usual = gb.build_info()["instruction_set"]
+    gb._core.use_instruction_set(request.param)
+    yield request.param
+    gb._core.use_instruction_set(usual)
