@@ -7,12 +7,17 @@ if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
 endif()
 option(GAUSSIB_PYTHON "Build the Python extension" ${SKBUILD})
 option(GAUSSIB_TESTS "Build the C++ tests" ${tests_by_default})
+option(GAUSSIB_INSTALL "Install the headers and the CMake package" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
 include(cmake/library.cmake)
+
+if(GAUSSIB_INSTALL)
+  include(cmake/install.cmake)
+endif()
 
 if(GAUSSIB_PYTHON)
   add_subdirectory(cpp/bindings)

@@ -1,0 +1,28 @@
+# The headers and the CMake package, under the prefix or inside the wheel's gaussib folder.
+
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+if(SKBUILD)
+  set(include_dir gaussib/include)
+  set(package_dir gaussib/share/cmake/gaussib)
+  set(site_packages "\${CMAKE_CURRENT_LIST_DIR}/../../../..")
+else()
+  set(include_dir ${CMAKE_INSTALL_INCLUDEDIR})
+  set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/gaussib)
+  set(site_packages "")
+endif()
+
+install(DIRECTORY cpp/include/gaussib DESTINATION ${include_dir})
+install(TARGETS gaussib EXPORT gaussibTargets INCLUDES DESTINATION ${include_dir})
+install(EXPORT gaussibTargets NAMESPACE gaussib:: DESTINATION ${package_dir})
+
+set(generated ${PROJECT_BINARY_DIR}/package)
+configure_package_config_file(cmake/gaussibConfig.cmake.in ${generated}/gaussibConfig.cmake
+  INSTALL_DESTINATION ${package_dir} NO_SET_AND_CHECK_MACRO)
+write_basic_package_version_file(${generated}/gaussibConfigVersion.cmake
+  COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+install(FILES
+  ${generated}/gaussibConfig.cmake ${generated}/gaussibConfigVersion.cmake
+  cmake/dependencies.cmake cmake/lapack.cmake
+  DESTINATION ${package_dir})
