@@ -1,9 +1,89 @@
-"""How results print."""
+"""How results print, in a terminal and in a notebook."""
 
+from collections.abc import Sequence
 from typing import Any
+
+import numpy as np
+
+from gaussib._arguments import Array
+
+SHOWN_MODES = 10
+SHOWN_NAMES = 16
 
 
 class ModeTable:
-    def __repr__(self: Any) -> str:
-        n, m, modes = self._core.sizes()
-        return f"<Bottleneck of shape {self.shape}: {modes} modes, {n} and {m} variables>"
+    """Gives a `Bottleneck` a summary and a table of its leading modes."""
+
+    def __repr__(self) -> str:
+        notes, rows, footer = _summary(self), _rows(self), _footer(self)
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = ["  ".join(map(str.rjust, row, widths)) for row in rows]
+        return "\n".join([*notes, *lines, *footer])
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        def cells(tag: str, row: Sequence[str]) -> str:
+            return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row) + "</tr>"
+
+        def paragraph(lines: Sequence[str]) -> str:
+            return f"<p>{'<br>'.join(map(escape, lines))}</p>" if lines else ""
+
+        table = ""
+        if rows := _rows(self):
+            body = "".join(cells("td", row) for row in rows[1:])
+            table = f"<table><thead>{cells('th', rows[0])}</thead><tbody>{body}</tbody></table>"
+        content = paragraph(_summary(self)) + table + paragraph(_footer(self))
+        # The classes keep MathJax from reading names with dollar signs as formulas.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{content}</div>'
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def printable(text: str) -> str:
+    """Spells out control characters, which a terminal would obey."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def listed(names: Sequence[str], limit: int = SHOWN_NAMES) -> str:
+    shown = ", ".join(map(printable, names[:limit]))
+    return shown if len(names) <= limit else f"{shown} and {len(names) - limit:,} more"
+
+
+def mode_bits(eigenvalues: Array) -> Array:
+    """-½ log₂ λ: each mode's share of I(X;Y)."""
+    with np.errstate(divide="ignore"):
+        bits: Array = np.abs(np.log2(eigenvalues)) / 2
+    return bits
+
+
+def _summary(ib: Any) -> list[str]:
+    n, m, modes = ib._core.sizes()
+    sizes = f"X has {counted(n, 'variable')} and Y has {m:,}"
+    if ib.shape:
+        return [f"Bottleneck batch of shape {ib.shape}: {counted(modes, 'mode')} each; {sizes}"]
+    lines = [f"Bottleneck: {ib.information:.4f} bits, {counted(modes, 'mode')}; {sizes}"]
+    if hasattr(ib, "windows"):
+        lines[0] += f"; {counted(ib.windows, 'window')}"
+    if ib.channels:
+        lines.append(f"channels: {listed(ib.channels)}")
+    if ib.target_channels and ib.target_channels != ib.channels:
+        lines.append(f"target: {listed(ib.target_channels)}")
+    return lines
+
+
+def _rows(ib: Any) -> list[tuple[str, ...]]:
+    if ib.shape or not ib.correlations.size:
+        return []
+    columns = ib.correlations[:SHOWN_MODES], ib.critical_betas, mode_bits(ib.eigenvalues)
+    return [("mode", "correlation", "critical beta", "bits")] + [
+        (str(i + 1), f"{correlation:.4f}", f"{beta:#.4g}".rstrip("."), f"{bits:.4f}")
+        for i, (correlation, beta, bits) in enumerate(zip(*columns, strict=False))
+    ]
+
+
+def _footer(ib: Any) -> list[str]:
+    hidden = 0 if ib.shape else ib.correlations.size - SHOWN_MODES
+    return [f"and {counted(hidden, 'more mode')}"] if hidden > 0 else []

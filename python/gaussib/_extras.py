@@ -9,7 +9,7 @@ def require(module: str, extra: str) -> Any:
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
+        missing = (error.name or module).partition(".")[0]
         raise ModuleNotFoundError(
-            f"this needs {error.name}; install it with: pip install 'gaussib[{extra}]'",
-            name=error.name,
+            f'this needs {missing}; install it with: pip install "gaussib[{extra}]"', name=missing
         ) from error

@@ -1,9 +1,12 @@
 """Objects as named arrays, which is how they are pickled and saved."""
 
+import os
 from typing import Any, ClassVar, TypeAlias, TypeVar
 
 State: TypeAlias = dict[str, Any]
 """Names, without "/", mapped to arrays, numbers, strings or other Stateful objects."""
+
+PathLike: TypeAlias = str | os.PathLike[str]
 
 _T = TypeVar("_T", bound="Stateful")
 
@@ -22,6 +25,12 @@ class Stateful:
         if kind is not None:
             cls._kind = kind
             Stateful._kinds[kind] = cls
+
+    def save(self, path: PathLike) -> None:
+        """Writes an .npz file that `gaussib.load` reads. A failed save leaves `path` as it was."""
+        from gaussib._files.archive import save
+
+        save(self, path)
 
     def _state(self) -> State:
         raise NotImplementedError

@@ -1,1 +1,3 @@
-__all__: list[str] = []
+from gaussib._files.archive import load
+
+__all__ = ["load"]

@@ -1,0 +1,5 @@
+import sys
+
+from gaussib.cli import main
+
+sys.exit(main())

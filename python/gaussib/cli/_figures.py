@@ -1,0 +1,40 @@
+"""The figures that the commands write."""
+
+from pathlib import Path
+from typing import Any
+
+from gaussib import plot
+from gaussib._bottleneck import Bottleneck
+from gaussib._encoder import Encoder
+from gaussib._extras import require
+from gaussib._files.atomic import replacing
+from gaussib.plot._style import literal
+
+
+def new_figure(title: str, panels: int) -> tuple[Any, Any]:
+    """A row of axes outside pyplot, which would start a window system."""
+    figure = require("matplotlib.figure", "plot").Figure((5 * panels, 4), layout="constrained")
+    figure.suptitle(literal(title))
+    return figure, figure.subplots(1, panels)
+
+
+def result_figure(
+    ib: Bottleneck, encoder: Encoder | None, title: str, time_unit: str = "samples"
+) -> Any:
+    """The curve, beside the leading filters, or the spectrum if there is no time or no mode."""
+    figure, (left, right) = new_figure(title, 2)
+    marked = encoder is not None and encoder.dimension > 0
+    plot.curve(ib, ax=left, points={"the code": encoder} if marked else None)
+    sample_shape = ib._unstack(ib.leading_vectors(0)).shape[2:]
+    if not ib.correlations.size or (ib.past == 1 and len(sample_shape) == 1):
+        plot.spectrum(ib, ax=right)
+    elif sample_shape in ((1,), (2,)):
+        plot.filters(ib, ax=right, time_unit=time_unit)
+    else:
+        plot.space_time(ib, ax=right, time_unit=time_unit)
+    return figure
+
+
+def write_figure(figure: Any, path: Path) -> None:
+    with replacing(path) as file:
+        figure.savefig(file, format="png", dpi=120)

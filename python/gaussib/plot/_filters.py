@@ -1,0 +1,146 @@
+"""Filters against time, and against time and space."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from gaussib._arguments import Array, integer, real_array
+from gaussib._bottleneck import Bottleneck
+from gaussib.plot._style import (
+    COLOURS,
+    Axes,
+    add_legend,
+    canvas,
+    literal,
+    one_problem,
+    whole_numbers,
+)
+
+DASHES = ("-", "--", ":", "-.")
+_MOST_NAMES = 32
+_WEIGHT = "weight (per unit of input)"
+
+
+def filters(
+    source: Any,
+    *,
+    ax: Axes | None = None,
+    modes: int = 3,
+    channel: int | str | None = None,
+    dt: float = 1,
+    time_unit: str = "samples",
+    labels: Sequence[str] | None = None,
+    **style: Any,
+) -> Axes:
+    """Temporal filters against lag, a colour for each mode and a dash for each channel.
+
+    Args:
+        source: A `Bottleneck`, anything else with `filters`, or an array that is (past,),
+            (modes, past) or (modes, past, channels), newest sample first.
+        modes: How many leading filters to draw.
+        channel: The one channel to draw, by index or name. Needed above four channels.
+        dt: The time between samples, in `time_unit`.
+        labels: The filters' names in the legend.
+        style: Passed to `Axes.plot`.
+    """
+    weights = _leading(source, modes)
+    weights = weights.reshape(*weights.shape[:2], int(np.prod(weights.shape[2:])))
+    count, past, channels = weights.shape
+    names = getattr(source, "channels", None) or [f"channel {i}" for i in range(channels)]
+    drawn = range(channels) if channel is None else [_channel_index(channel, names)]
+    if len(drawn) > len(DASHES):
+        raise ValueError(f"found {channels} channels; choose one with channel=, or use space_time")
+    if labels is not None and len(labels) < count:
+        raise ValueError(f"labels must name {count} filters; found {len(labels)}")
+    ax = canvas(ax)
+    first = sum(line.get_gid() == "filter" for line in ax.lines)
+    if not first:
+        ax.axhline(0, color="0.85", lw=1, zorder=0)
+    for mode in range(count):
+        title = f"mode {mode + 1}" if labels is None else labels[mode]
+        for order, (index, dash) in enumerate(zip(drawn, DASHES, strict=False)):
+            name = literal(title if channels == 1 else f"{title}, {names[index]}")
+            look = {"color": COLOURS[(first + mode) % len(COLOURS)], "linestyle": dash}
+            look["marker"] = "." if past <= 32 else ""
+            line = ax.plot(dt * np.arange(past), weights[mode, :, index], label=name, **look)[0]
+            line.set(gid=None if order else "filter", **style)
+    _label_lags(ax, dt, time_unit)
+    ax.set_ylabel(_WEIGHT)
+    add_legend(ax)
+    return ax
+
+
+def space_time(
+    source: Any,
+    *,
+    ax: Axes | None = None,
+    modes: int = 3,
+    dt: float = 1,
+    time_unit: str = "samples",
+) -> Axes:
+    """Filters as an image, with lag across and a band for each mode, scaled to its own peak.
+
+    `source` is as for `filters`. Within a band, (modes, past, channels) has a row for each
+    channel, and (modes, past, height, width) has a picture for each lag.
+    """
+    weights = _leading(source, modes)
+    count, past, height = weights.shape[:3]
+    ax = canvas(ax)
+    _label_lags(ax, dt, time_unit)
+    if not weights.size:
+        return ax
+    pictures = weights.ndim == 4
+    peaks = np.abs(weights).reshape(count, -1).max(axis=1).reshape(-1, 1, 1, 1)
+    tiles = weights.reshape(count, past, height, -1) / np.where(peaks > 0, peaks, 1)
+    width = tiles.shape[-1]
+    image = ax.imshow(
+        tiles.transpose(0, 2, 1, 3).reshape(count * height, past * width),
+        cmap="RdBu_r",
+        vmin=-1,
+        vmax=1,
+        extent=(-dt / 2, dt * (past - 0.5), count + 0.5, 0.5),
+        aspect=dt * height / width if pictures else "auto",
+        interpolation="nearest",
+    )
+    for mode in range(1, count):
+        ax.axhline(mode + 0.5, color="black", lw=1)
+    for lag in range(1, past if pictures else 0):
+        ax.axvline(dt * (lag - 0.5), color="black", lw=1)
+    names = getattr(source, "channels", None)
+    ax.set_yticks(range(1, count + 1), [f"mode {mode + 1}" for mode in range(count)])
+    if names and not pictures and height <= _MOST_NAMES:
+        rows = 0.5 + (np.arange(count * height) + 0.5) / height
+        side = ax.secondary_yaxis("right")
+        size = "x-small" if len(rows) <= _MOST_NAMES else 5
+        side.set_yticks(rows, [literal(name) for name in names] * count, fontsize=size)
+    ax.figure.colorbar(image, ax=ax, label="weight (fraction of the mode's peak)")
+    return ax
+
+
+def _leading(source: Any, modes: int) -> Array:
+    """(modes, past, channels) or (modes, past, height, width)."""
+    modes = integer("modes", modes, 1)
+    if isinstance(source, Bottleneck):
+        count = min(modes, one_problem(source).correlations.size)
+        return source._unstack(source.leading_vectors(count))
+    if hasattr(source, "_bottleneck"):
+        one_problem(source._bottleneck)
+    weights = np.atleast_2d(real_array("source", getattr(source, "filters", source)))
+    if weights.ndim > 4:
+        raise ValueError(f"filters must have at most 4 axes; found shape {weights.shape}")
+    return np.atleast_3d(weights)[:modes]
+
+
+def _channel_index(channel: int | str, names: Sequence[str]) -> int:
+    if isinstance(channel, str) and channel in names:
+        return names.index(channel)
+    if isinstance(channel, str) or not -len(names) <= integer("channel", channel) < len(names):
+        raise ValueError(f"channel must be one of {len(names)} names or indices; found {channel!r}")
+    return channel
+
+
+def _label_lags(ax: Axes, dt: float, time_unit: str) -> None:
+    if dt == 1:
+        ax.xaxis.set_major_locator(whole_numbers())
+    ax.set_xlabel(literal(f"time before the present ({time_unit})"))

@@ -1,0 +1,51 @@
+"""What all plots share."""
+
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from gaussib._bottleneck import Bottleneck
+from gaussib._display import printable
+from gaussib._extras import require
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes as Axes
+else:
+    Axes: TypeAlias = Any
+
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+"""Okabe and Ito's palette for colour-blind readers, without its yellow, which is faint on white."""
+GREY = "#707070"
+
+
+def canvas(ax: Axes | None) -> Axes:
+    """`ax` or new axes. Empty axes take the palette."""
+    if ax is None:
+        ax = require("matplotlib.pyplot", "plot").subplots(layout="constrained")[1]
+    if not ax.has_data():
+        ax.set_prop_cycle(color=COLOURS)
+    return ax
+
+
+def literal(text: object) -> str:
+    """Users' text, which matplotlib then neither reads as a formula nor hides from a legend."""
+    escaped = printable(str(text)).replace("$", r"\$")
+    return f" {escaped}" if escaped.startswith("_") else escaped
+
+
+def add_legend(ax: Axes, place: Any = "best") -> None:
+    if ax.get_legend_handles_labels()[0]:
+        ax.legend(loc=place, frameon=False, fontsize="small")
+
+
+def whole_numbers() -> Any:
+    """A tick locator for counts."""
+    return require("matplotlib.ticker", "plot").MaxNLocator(
+        "auto", integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]
+    )
+
+
+def one_problem(ib: Bottleneck) -> Bottleneck:
+    if not isinstance(ib, Bottleneck):
+        raise TypeError(f"expected a Bottleneck; found {type(ib).__name__}")
+    if ib.shape:
+        raise ValueError(f"expected one problem; found a batch of shape {ib.shape}, so index it")
+    return ib
