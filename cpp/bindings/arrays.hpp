@@ -42,7 +42,10 @@ inline Shape shape_of(const py::array& array) {
 template <class T = double>
 py::array_t<T> new_array(const Shape& shape) {
   require_memory(volume(shape), "the result", "ask for it in parts");
-  return py::array_t<T>(shape);
+  if (volume(shape) * sizeof(T) < 2 * kHugePage) return py::array_t<T>(shape);
+  auto buffer = std::make_unique<Buffer<T>>(count_of(shape));  // NumPy's would start mid-page.
+  const py::capsule owner(buffer.get(), [](void* owned) { delete static_cast<Buffer<T>*>(owned); });
+  return py::array_t<T>(shape, buffer.release()->data(), owner);
 }
 
 /// A new array that write(double*) fills without the GIL.

@@ -59,10 +59,10 @@ py::array ranks(const Batch& batch) {
 template <class Write>
 py::tuple curve_arrays(const Shape& shape, const Write& write) {
   require_memory(4 * volume(shape), "the curve", "ask for fewer points at a time");
-  py::array_t<double> beta(shape);
-  py::array_t<double> rate(shape);
-  py::array_t<double> relevance(shape);
-  py::array_t<Index> dimension(shape);
+  auto beta = new_array(shape);
+  auto rate = new_array(shape);
+  auto relevance = new_array(shape);
+  auto dimension = new_array<Index>(shape);
   const CurveArrays out{beta.mutable_data(), rate.mutable_data(), relevance.mutable_data(),
                         dimension.mutable_data()};
   without_gil([&] { write(out); });

@@ -30,25 +30,26 @@ class CurveWriter {
   template <class OnUnreachable>
   void add(const Spectrum& spectrum, const ConstVectorMap& values,
            const OnUnreachable& on_unreachable) {
-    double largest = 0;
-    for (const double value : values) {
-      require_valid({axis_, value});
-      largest = std::max(largest, value);
-    }
     CurveWalk walk(spectrum, axis_);
-    const Segment* table = tabulate(walk, largest);
-    const bool all_reachable = walk.reaches(largest);
-    std::size_t found = 0;
-    for (const double value : values) {
-      if (value > ends_[found] || (found > 0 && value <= ends_[found - 1])) found = search(value);
-      const Segment* segment = table + found;
-      if (!all_reachable && !walk.reaches(value)) {
-        on_unreachable(walk, value);
-        segment = &kFailed;
+    start_table(walk);
+    for (Index first = 0; first < values.size();) {
+      const auto count =
+          std::min(kBlock - pending_, static_cast<std::size_t>(values.size() - first));
+      double* block = &pending_values_[pending_];
+      const Segment** found = &pending_segments_[pending_];
+      std::copy_n(values.data() + first, count, block);
+      const Range range = GAUSSIB_DISPATCH(range_of)(block, static_cast<Index>(count));
+      require_valid({axis_, range.least});
+      extend_table(walk, range.most);
+      locate(block, count, range, found);
+      for (std::size_t i = 0; !walk.reaches(range.most) && i < count; ++i) {
+        if (walk.reaches(block[i])) continue;
+        on_unreachable(walk, block[i]);
+        found[i] = &kFailed;
       }
-      pending_segments_[pending_] = segment;
-      pending_values_[pending_] = value;
-      if (++pending_ == kBlock) flush();
+      first += static_cast<Index>(count);
+      pending_ += count;
+      if (pending_ == kBlock) flush();
     }
   }
 
@@ -71,29 +72,45 @@ class CurveWriter {
   static constexpr Segment kFailed = {0, kNaN, kNaN, kNaN, kNaN, kNaN, kNaN};
 
   // Pending points refer to segments_, which therefore moves only when none is pending.
-  const Segment* tabulate(CurveWalk& walk, double largest) {
+  void start_table(const CurveWalk& walk) {
     const auto most = static_cast<std::size_t>(walk.modes() + 1);
     if (segments_.size() + most > segments_.capacity()) {
       flush();
       segments_.clear();
       segments_.reserve(most + kBlock);
+      ends_.reserve(most);
     }
-    const Segment* table = segments_.data() + segments_.size();
-    ends_.clear();
-    for (;; walk.advance()) {
+    segments_.push_back(walk.segment());
+    ends_.assign(1, walk.end());
+  }
+
+  void extend_table(CurveWalk& walk, double value) {
+    while (value > walk.end() && walk.can_advance()) {
+      walk.advance();
       segments_.push_back(walk.segment());
       ends_.push_back(walk.end());
-      if (largest <= walk.end() || !walk.can_advance()) return table;
     }
   }
 
-  // Binary search without branches, which unsorted values would mispredict.
-  std::size_t search(double value) const {
-    std::size_t first = 0;
-    for (std::size_t length = ends_.size(); length > 1; length -= length / 2) {
-      first += static_cast<std::size_t>(ends_[first + length / 2 - 1] < value) * (length / 2);
+  // Binary searches, all in step and without branches, among the segments that the range spans.
+  void locate(const double* values, std::size_t count, Range range, const Segment** found) const {
+    const auto low = std::lower_bound(ends_.begin(), ends_.end() - 1, range.least);
+    const auto high = std::lower_bound(low, ends_.end() - 1, range.most);
+    const Segment* first = &segments_.back() - (ends_.end() - 1 - low);
+    if (low == high) {
+      std::fill_n(found, count, first);
+      return;
     }
-    return first;
+    std::array<std::size_t, kBlock> offsets;
+    std::fill_n(offsets.begin(), count, 0);
+    const double* ends = &*low;
+    for (auto length = static_cast<std::size_t>(high - low + 1); length > 1; length -= length / 2) {
+      const std::size_t half = length / 2;
+      for (std::size_t i = 0; i < count; ++i) {
+        offsets[i] += half & -static_cast<std::size_t>(ends[offsets[i] + half - 1] < values[i]);
+      }
+    }
+    for (std::size_t i = 0; i < count; ++i) found[i] = first + offsets[i];
   }
 
   Axis axis_;

@@ -56,6 +56,11 @@ struct BasicSegment {
 };
 using Segment = BasicSegment<double>;
 
+struct Range {
+  double least;
+  double most;
+};
+
 /// Where the points of a curve are written.
 struct CurveArrays {
   double* beta;

@@ -13,11 +13,11 @@ inline Lanes log1p(Lanes x) {
   const Lanes excess = x < 0.4 ? x : from_bits(bits_of(whole) - (k << 52)) - 1;
   const Lanes s = excess / (2 + excess);
   const Lanes s2 = s * s;
-  Lanes series{};
+  Lanes series = splat(2.0 / 21);
   GAUSSIB_UNROLL
-  for (int odd = 21; odd > 1; odd -= 2) series = (series + 2.0 / odd) * s2;
+  for (int odd = 19; odd > 1; odd -= 2) series = series * s2 + 2.0 / odd;
   const Lanes exponent = from_bits(k | bits_of(splat(kIntegerShift))) - kIntegerShift;
-  return x < kInfinity ? exponent * kLn2 + (2 * s + s * series) : x;
+  return x < kInfinity ? exponent * kLn2 + (2 * s + s * s2 * series) : x;
 }
 
 inline Lanes expm1(Lanes x) {

@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "gaussib/sources/fixed.hpp"
+#include "gaussib/sources/leading.hpp"
 #include "gaussib/sources/options.hpp"
 #include "gaussib/sources/stored.hpp"
 
@@ -50,7 +51,8 @@ class BatchSolver {
       if (stacks_[i]->count() != count_) stacks_[i]->fill_all(views_[i], options_.threads);
     }
     const Index size = std::max(n_, m_);
-    const bool in_lanes = size <= kLargestInLanes && (count_ > 2 || size <= kMaxFixedSize);
+    const bool in_lanes = size <= kMaxFixedSize ||
+                          (count_ > 2 && baseline::small_solver_work(n_, m_) <= kMostLaneWork);
     const double nanoseconds =
         10 + 0.3 * std::pow(static_cast<double>(size), 2) * static_cast<double>(k_ + 4);
     const Index chunk = round_up(chunk_size(nanoseconds), in_lanes ? simd::kMaxWidth : 1);
@@ -69,7 +71,7 @@ class BatchSolver {
   }
 
  private:
-  static constexpr Index kLargestInLanes = 56;
+  static constexpr Index kMostLaneWork = 21000;  // 64 x 64, which about fills a core's cache
   static constexpr Index kPiece = 128;
 
   void copy_inputs(Index begin, Index end) {
@@ -125,7 +127,7 @@ class BatchSolver {
       if (std::max(n_, m_) <= kMaxFixedSize) {
         keep(problem, BasicDenseSource<kMaxFixedSize, kMaxFixedSize>(given, options_.modes));
       } else {
-        keep(problem, DenseSource(given, options_.modes, options_.threads));
+        keep(problem, *solve_large(given, options_.modes, options_.threads));
       }
     } catch (const std::invalid_argument& error) {
       if (options_.errors == Errors::raise) refuse(problem_label(shape_, problem), error.what());

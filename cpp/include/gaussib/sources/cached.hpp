@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "gaussib/bottleneck/source.hpp"
+#include "gaussib/support/memory.hpp"
 
 namespace gaussib {
 
@@ -28,6 +29,7 @@ class Cached final : public Lazy {
     if (known_ && known_->cols() >= count) return known_;
     lock.unlock();
     auto fresh = std::make_shared<Matrix>(this->sizes().x, count);
+    prefer_huge_pages(*fresh);
     Lazy::vectors(0, *fresh);
     lock.lock();
     if (!known_ || known_->cols() < count) known_ = std::move(fresh);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <type_traits>
+#include <utility>
 
 #include "gaussib/linalg/left_singular.hpp"
 #include "gaussib/sources/whitened.hpp"
@@ -21,16 +22,14 @@ class BasicDenseSource : public WhitenedSource<MaxX, MaxY> {
  public:
   /// Keeps at most `modes` modes.
   explicit BasicDenseSource(const Covariances& given, Index modes = kAllModes, int threads = 0)
-      : WhitenedSource<MaxX, MaxY>(given), singular_(explicit_cross(), threads) {
-    const Index count = std::min(this->x().rank(), this->y().rank());
-    BoundedVector<kMaxModes> squares(count);
-    for (Index i = 0; i < count; ++i) squares[i] = singular_.square(i);
-    correlations_.resize(count);
-    eigenvalues_.resize(count);
-    this->write_modes(
-        squares, [this](const View& out) { singular_.leading_vectors(out); }, correlations_,
-        eigenvalues_);
-    kept_ = std::min(count, modes);
+      : WhitenedSource<MaxX, MaxY>(given, threads), singular_(explicit_cross(), threads) {
+    find_modes(modes);
+  }
+
+  /// Takes over another source's factors.
+  BasicDenseSource(WhitenedSource<MaxX, MaxY>&& factored, Index modes, int threads)
+      : WhitenedSource<MaxX, MaxY>(std::move(factored)), singular_(explicit_cross(), threads) {
+    find_modes(modes);
   }
 
   Sizes sizes() const override { return {this->x().size(), this->y().size(), kept_}; }
@@ -51,6 +50,18 @@ class BasicDenseSource : public WhitenedSource<MaxX, MaxY> {
   auto explicit_cross() {
     this->whiten_cross();
     return this->cross();
+  }
+
+  void find_modes(Index modes) {
+    const Index count = std::min(this->x().rank(), this->y().rank());
+    BoundedVector<kMaxModes> squares(count);
+    for (Index i = 0; i < count; ++i) squares[i] = singular_.square(i);
+    correlations_.resize(count);
+    eigenvalues_.resize(count);
+    this->write_modes(
+        squares, [this](const View& out) { singular_.leading_vectors(out); }, correlations_,
+        eigenvalues_);
+    kept_ = std::min(count, modes);
   }
 
   Spectrum whole_spectrum() const {

@@ -5,18 +5,13 @@
 #include <type_traits>
 
 #include "gaussib/sources/batch_solver.hpp"
-#include "gaussib/sources/cached.hpp"
+#include "gaussib/sources/leading.hpp"
 
 namespace gaussib {
 
 /// The source for one large problem, which finds its vectors when they are asked for.
 inline std::shared_ptr<const Source> solve_large(const Covariances& given, const Options& options) {
-  // Below this size the BLAS's threads cost more than they gain.
-  constexpr Index kWorthThreads = 160;
-  const Index size = std::max(given.x.rows(), given.y.rows());
-  require_dense_memory(given.x.rows(), given.y.rows(), "use fewer variables");
-  const lapack::SerialBlas serial(options.threads == 1 || size < kWorthThreads);
-  return std::make_shared<Cached<DenseSource>>(given, options.modes, options.threads);
+  return solve_large(given, options.modes, options.threads);
 }
 
 /// Solves every problem of the broadcast batch. The result keeps its own copy of the covariances.

@@ -6,6 +6,8 @@
 
 #include "gaussib/bottleneck/source.hpp"
 #include "gaussib/sources/whitener.hpp"
+#include "gaussib/support/memory.hpp"
+#include "gaussib/support/parallel.hpp"
 
 namespace gaussib {
 
@@ -77,18 +79,26 @@ class WhitenedSource : public Source {
 
  protected:
   /// Checks and factors the covariances. N is left implicit until whiten_cross().
-  explicit WhitenedSource(const Covariances& given)
-      : tolerance_(given.tolerance()),
-        x_(given.x, "cov_x", tolerance_),
-        y_(given.y, "cov_y", tolerance_),
-        cross_(y_.size(), x_.size()) {
-    read_cross(given.xy);
+  WhitenedSource(const Covariances& given, int threads)
+      : tolerance_(given.tolerance()), cross_(given.y.rows(), given.x.rows()) {
+    prefer_huge_pages(cross_);
+    factor_both(given, threads);
+    parallel_for(x_.size(), chunk_size(static_cast<double>(y_.size())), threads,
+                 [&](Index begin, Index end) { read_cross(given.xy, begin, end); });
     if (x_.rank() < x_.size() || y_.rank() < y_.size()) whiten_cross();
   }
 
   /// N, once it is explicit.
   auto cross() const { return cross_.topLeftCorner(y_.rank(), x_.rank()); }
-  bool is_cross_white() const { return is_cross_white_; }
+
+  /// A copy of N, explicit or not.
+  Matrix white_cross() const {
+    Matrix white = cross();
+    if (is_cross_white_) return white;
+    linalg::solve_triangular(Side::left, y_.triangle(), Op::plain, white);
+    linalg::solve_triangular(Side::right, x_.triangle(), Op::transposed, white);
+    return white;
+  }
 
   /// Makes N explicit, and checks that each dependent variable's covariances follow from the rest.
   void whiten_cross() {
@@ -98,7 +108,6 @@ class WhitenedSource : public Source {
     auto top = cross_.topRows(y_.rank());
     auto bottom = cross_.bottomRows(y_.size() - y_.rank());
     linalg::solve_triangular(Side::left, y_.triangle(), Op::plain, top);
-    check_interrupt();
     if (bottom.size() > 0)
       linalg::multiply(y_.dependent_rows(), Op::plain, top, Op::plain, bottom, -1, 1);
     for (Index j = 0; j < bottom.cols(); ++j) {
@@ -111,7 +120,6 @@ class WhitenedSource : public Source {
     auto left = top.leftCols(x_.rank());
     auto right = top.rightCols(x_.size() - x_.rank());
     linalg::solve_triangular(Side::right, x_.triangle(), Op::transposed, left);
-    check_interrupt();
     if (right.size() == 0) return;
     linalg::multiply(left, Op::plain, x_.dependent_rows(), Op::transposed, right, -1, 1);
     for (Index j = 0; j < right.cols(); ++j) {
@@ -134,12 +142,21 @@ class WhitenedSource : public Source {
     linalg::solve_triangular(Side::left, y_.triangle(), Op::plain, out);
   }
 
+  /// out = Nᵀ w, where w is overwritten
+  void times_cross_transposed(View w, View out) const {
+    if (!is_cross_white_) linalg::solve_triangular(Side::left, y_.triangle(), Op::transposed, w);
+    linalg::multiply(cross(), Op::transposed, w, Op::plain, out);
+    if (!is_cross_white_) linalg::solve_triangular(Side::left, x_.triangle(), Op::plain, out);
+  }
+
+  /// No larger λ is ever taken for zero.
+  static constexpr double kLargestRounded = 0.01;
+
   /// Writes the modes for the descending squares ρ²; white_vectors(View) gives their directions.
   /// A λ within the reach of rounding along its own direction becomes 0. One far below is refused.
   template <class WhiteVectors>
   void write_modes(const ConstVectorView& squares, const WhiteVectors& white_vectors,
                    VectorView correlations, VectorView eigenvalues) const {
-    constexpr double kLargestRounded = 0.01;
     if (squares.size() > 0 && !std::isfinite(squares[0])) refuse_correlation(kInfinity);
     const double reach = tolerance_.rounding * (1 + 100 * (x_.inverse_norm() + y_.inverse_norm()));
     Index suspects = 0;
@@ -174,13 +191,26 @@ class WhitenedSource : public Source {
   const Whitener<MaxY>& y() const { return y_; }
 
  private:
+  // One thread for each factor beats two for both in turn, unless the BLAS has many more.
+  void factor_both(const Covariances& given, int threads) {
+    const Index smaller = std::min(given.x.rows(), given.y.rows());
+    const Index larger = std::max(given.x.rows(), given.y.rows());
+    const bool at_once = smaller >= 192 && 5 * smaller > 4 * larger &&
+                         (threads > 0 ? threads : default_threads()) < 4;
+    const lapack::SerialBlas serial(at_once);
+    parallel_for(2, at_once ? 1 : 2, serial.callers(threads), [&](Index begin, Index end) {
+      if (begin == 0) x_ = Whitener<MaxX>(given.x, "cov_x", tolerance_);
+      if (end == 2) y_ = Whitener<MaxY>(given.y, "cov_y", tolerance_);
+    });
+  }
+
   // No correlation may be far above 1, which also rules out NaN and any later overflow.
-  void read_cross(const StridedMap& xy) {
+  void read_cross(const StridedMap& xy, Index begin, Index end) {
     constexpr Index kTile = 8;
     const bool by_rows = std::abs(xy.colStride()) <= std::abs(xy.rowStride());
     const Index tile = by_rows ? y_.size() : kTile;
     for (Index first = 0; first < y_.size(); first += tile) {
-      for (Index j = 0; j < x_.size(); ++j) {
+      for (Index j = begin; j < end; ++j) {
         const Index row = x_.variable(j);
         const double bound = 1.01 * x_.deviation(j);
         for (Index i = first; i < std::min(y_.size(), first + tile); ++i) {

@@ -19,6 +19,8 @@ class Whitener {
   using Side = linalg::Side;
 
  public:
+  Whitener() = default;
+
   Whitener(const StridedMap& cov, const char* name, const Tolerance& tolerance)
       : factor_(cov.rows(), cov.rows()),
         deviations_(cov.rows()),
@@ -161,7 +163,7 @@ class Whitener {
   Bounded<MaxSize, MaxSize> factor_;  // Only the lower triangle is ever touched.
   BoundedVector<MaxSize> deviations_;
   BoundedVector<MaxSize, Index> order_;
-  Index rank_;
+  Index rank_ = 0;
   double inverse_norm_ = 0;
 };
 

@@ -42,17 +42,35 @@ inline void require_memory(double doubles, const char* job, const char* remedy) 
          std::floor(limit / 1e8) / 10, " GB of memory is available; ", remedy);
 }
 
+inline constexpr std::size_t kHugePage = std::size_t{1} << 21;
+
+/// For storage that will be written whole: faulting in small pages can cost more than the work.
+inline void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  if (bytes >= 2 * kHugePage && std::align(kHugePage, kHugePage, start, bytes) != nullptr) {
+    madvise(start, bytes, MADV_HUGEPAGE);
+  }
+#endif
+}
+
+template <class Dense>
+void prefer_huge_pages(Dense& matrix) {
+  prefer_huge_pages(matrix.data(), static_cast<std::size_t>(matrix.size()) * sizeof(double));
+}
+
 /// Uninitialised storage, aligned for any SIMD width.
 template <class T = double>
 class Buffer {
  public:
   Buffer() = default;
   explicit Buffer(Index size) : size_(size) {
-    const std::size_t bytes = static_cast<std::size_t>(size) * sizeof(T);
-    std::size_t space = bytes + kAlignment;
+    std::size_t bytes = static_cast<std::size_t>(size) * sizeof(T);
+    const std::size_t alignment = bytes >= kHugePage ? kHugePage : 64;
+    bytes = (bytes + alignment - 1) / alignment * alignment;
+    std::size_t space = bytes + alignment;
     block_.reset(::operator new(space));
     void* start = block_.get();
-    data_ = static_cast<T*>(std::align(kAlignment, bytes, start, space));
+    data_ = static_cast<T*>(std::align(alignment, bytes, start, space));
     prefer_huge_pages(start, bytes);
   }
 
@@ -63,20 +81,9 @@ class Buffer {
   const T& operator[](Index i) const { return data_[i]; }
 
  private:
-  static constexpr std::size_t kAlignment = 64;
   struct Release {
     void operator()(void* block) const { ::operator delete(block); }
   };
-
-  // Faulting in small pages costs more than solving the problems that they hold.
-  static void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
-#ifdef MADV_HUGEPAGE
-    constexpr std::size_t kPage = 4096;
-    if (bytes >= 1024 * kPage && std::align(kPage, kPage, start, bytes) != nullptr) {
-      madvise(start, bytes, MADV_HUGEPAGE);
-    }
-#endif
-  }
 
   std::unique_ptr<void, Release> block_;
   T* data_ = nullptr;

@@ -7,6 +7,7 @@
 #include <exception>
 #include <functional>
 #include <mutex>
+#include <stdexcept>
 #include <system_error>
 #include <thread>
 #include <vector>
@@ -62,21 +63,30 @@ inline void run_chunks(Index count, Index chunk, int threads,
   const Index wanted = threads > 0 ? threads : default_threads();
   const Index workers = nested ? 1 : std::min({wanted, chunks, kMostThreads});
 
-  std::atomic<Index> next{0};
+  // Consecutive tickets lie far apart, so that threads do not fault in the same huge page.
+  const Index stripe = (chunks + workers - 1) / workers;
+  std::atomic<Index> next_ticket{0};
+  std::atomic<Index> limit{chunks};  // the earliest chunk that has failed
   std::mutex mutex;
   std::exception_ptr failure;
-  Index failed_chunk = chunks;
+  const auto record = [&](Index failed) {
+    const std::scoped_lock lock(mutex);
+    if (failed >= limit) return;
+    limit = failed;
+    failure = std::current_exception();
+  };
   const auto work = [&] {
     is_in_parallel_loop = true;
-    for (Index i = next++; i < chunks; i = next++) {
+    for (Index ticket = next_ticket++; ticket < stripe * workers; ticket = next_ticket++) {
+      const Index i = ticket % workers * stripe + ticket / workers;
+      if (i >= limit) continue;
       try {
         body(i * chunk, std::min(count, (i + 1) * chunk));
         check_interrupt();
+      } catch (const std::invalid_argument&) {
+        record(i);  // Earlier chunks still run, in case one of them is refused too.
       } catch (...) {
-        next = chunks;
-        const std::scoped_lock lock(mutex);
-        if (i < failed_chunk) failure = std::current_exception();
-        failed_chunk = std::min(failed_chunk, i);
+        record(-1);
       }
     }
   };
@@ -102,7 +112,7 @@ inline void run_chunks(Index count, Index chunk, int threads,
 }  // namespace detail
 
 /// Calls body(begin, end) over [0, count) in chunks, on `threads` threads (0: the default).
-/// Neither the chunks nor the exception that surfaces, the earliest, depend on the thread count.
+/// Neither the chunks nor the refusal that surfaces, the earliest, depend on the thread count.
 template <class Body>
 void parallel_for(Index count, Index chunk, int threads, const Body& body) {
   if (count > chunk) {

@@ -1,0 +1,107 @@
+// The leading modes of a large dense problem, from the two Cholesky factors and block Lanczos.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <memory>
+#include <utility>
+
+#include "gaussib/linalg/krylov.hpp"
+#include "gaussib/linalg/log_determinant.hpp"
+#include "gaussib/sources/cached.hpp"
+#include "gaussib/sources/dense.hpp"
+
+namespace gaussib {
+
+class LeadingSource final : public WhitenedSource<> {
+ public:
+  /// Iterates only while that is likely to be cheaper than the full solver; see found().
+  LeadingSource(const Covariances& given, Index modes, int threads)
+      : WhitenedSource(given, threads) {
+    constexpr Index kFewestProducts = 8;
+    const Index n = x().rank();
+    const Index m = y().rank();
+    if (!linalg::BlockLanczos::suits(std::min(n, m), modes)) return;
+    linalg::KrylovLimits limits;
+    limits.products = affordable_products(linalg::BlockLanczos::block_size(modes));
+    if (limits.products < kFewestProducts) return;
+
+    const auto apply = [&](const ConstView& in, const View& out) {
+      Matrix half(m, in.cols());
+      times_cross(in, half);
+      times_cross_transposed(half, out);
+    };
+    const linalg::BlockLanczos lanczos(n, modes, apply, nullptr, limits);
+    // Whether the next mode's λ is zero to rounding could not be told without its vector.
+    if (!lanczos.converged() || lanczos.next_value() >= 1 - kLargestRounded) return;
+
+    Vector squares(modes + 1);
+    for (Index i = 0; i < modes; ++i) squares[i] = lanczos.value(i);
+    squares[modes] = lanczos.next_value();
+    correlations_.resize(modes + 1);
+    eigenvalues_.resize(modes + 1);
+    const auto white_vectors = [&](View out) { out = lanczos.vectors().leftCols(out.cols()); };
+    write_modes(squares, white_vectors, correlations_, eigenvalues_);
+    vectors_.resize(x().size(), modes);
+    white_vectors(vectors_.topRows(n));
+    x().to_filters(vectors_);
+  }
+
+  /// If not, this is good only to move into a DenseSource.
+  bool found() const { return vectors_.size() > 0; }
+
+  Sizes sizes() const override { return {x().size(), y().size(), vectors_.cols()}; }
+
+  Spectrum spectrum(Index /*problem*/) const override {
+    const Index count = vectors_.cols();
+    const Mode next{correlations_[count], eigenvalues_[count]};
+    return {correlations_.data(), eigenvalues_.data(), count, next};
+  }
+
+  /// -½ log₂ det(I - N Nᵀ). It costs more than the modes did, so it waits to be asked for.
+  double information(Index /*problem*/) const override {
+    if (eigenvalues_[0] == 0) return kInfinity;
+    if (std::isnan(information_)) {
+      const Matrix white = white_cross();
+      const Index size = std::min(white.rows(), white.cols());
+      Matrix explained(size, size);
+      linalg::gram(white, size == white.rows() ? Op::plain : Op::transposed, explained, -1);
+      const double log = linalg::log1p_determinant(explained);
+      information_ = std::isnan(log) ? kInfinity : std::abs(log) * (0.5 / kLn2);
+    }
+    return information_;
+  }
+
+  void vectors(Index /*problem*/, View out) const override { out = vectors_.leftCols(out.cols()); }
+  const double* all_vectors() const override { return vectors_.data(); }
+
+ private:
+  // From operation counts; products with a thin block run at about half the speed of square ones.
+  Index affordable_products(Index block) const {
+    const auto n = static_cast<double>(x().rank());
+    const auto m = static_cast<double>(y().rank());
+    const double k = std::min(n, m);
+    const double full = n * m * (n + m + k) + 3 * k * k * k;
+    return static_cast<Index>(full / (4 * (n + m) * (n + m) * static_cast<double>(block)));
+  }
+
+  Vector correlations_;
+  Vector eigenvalues_;
+  Matrix vectors_;
+  mutable std::atomic<double> information_{kNaN};
+};
+
+/// The source for one large problem, by the cheapest route to `modes` modes.
+inline std::shared_ptr<const Source> solve_large(const Covariances& given, Index modes,
+                                                 int threads) {
+  // Below this size the BLAS's threads cost more than they gain.
+  constexpr Index kWorthThreads = 160;
+  require_dense_memory(given.x.rows(), given.y.rows(), "use fewer variables");
+  const lapack::SerialBlas serial(threads == 1 ||
+                                  std::max(given.x.rows(), given.y.rows()) < kWorthThreads);
+  auto leading = std::make_shared<LeadingSource>(given, modes, threads);
+  if (leading->found()) return leading;
+  return std::make_shared<Cached<DenseSource>>(std::move(*leading), modes, threads);
+}
+
+}  // namespace gaussib
