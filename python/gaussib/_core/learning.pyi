@@ -1,0 +1,23 @@
+from collections.abc import Sequence
+
+from gaussib._arguments import Array
+
+most_filters: int
+
+class GridTooLarge(ValueError): ...
+
+class WindowMatrix:
+    def __init__(
+        self, samples: Array, offsets: Sequence[int], taps: int, starts: Array, counts: Array
+    ) -> None: ...
+    def apply(self, filters: Array, threads: int, /) -> Array: ...
+
+class Objective:
+    def __init__(
+        self, past: WindowMatrix, future: WindowMatrix, filters: int, threads: int, /
+    ) -> None: ...
+    def __call__(
+        self, filters: Array, predictor: Array, price: float, stiffness: float, goal: float, /
+    ) -> tuple[float, float, float, Array, Array]: ...
+
+def blurred_entropy(points: Array, threads: int, /) -> float: ...
