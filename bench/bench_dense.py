@@ -1,5 +1,6 @@
 """One dense problem, against the Schur complement and scipy.linalg.eigh(a, b)."""
 
+import tempfile
 from collections.abc import Iterator
 from functools import cache, partial
 
@@ -88,17 +89,22 @@ def leading() -> Iterator[Row]:
 
 
 def memory() -> Iterator[Row]:
-    setup = (
-        "import bench_dense as b, peers\n"
-        "small = peers.sample_problem(600, 600); b.our_modes(small); peers.schur_eigh(*small)\n"
-        "problem = peers.sample_problem(2560, 2560)"
-    )
-    theirs = {"SciPy": peak_bytes(setup, "peers.schur_eigh(*problem)")}
-    for work, statement in (
-        ("curve and encoder", "b.our_curve_and_encoder(problem, 1.34)"),
-        ("every vector", "b.our_modes(problem)"),
-    ):
-        yield Row(f"n = 2560: peak memory, {work}", peak_bytes(setup, statement), theirs, 1, "B")
+    n = 2048
+    problem = problem_of(n, n)
+    beta = float(np.mean(gb.solve(*problem).critical_betas[15:17]))
+    with tempfile.TemporaryDirectory() as folder:
+        np.save(f"{folder}/problem.npy", problem)
+        setup = (
+            "import numpy as np, bench_dense as b, peers\n"
+            "warm = peers.sample_problem(300, 300); b.our_modes(warm); peers.schur_eigh(*warm)\n"
+            f"problem = np.load({folder!r} + '/problem.npy')"
+        )
+        theirs = {"SciPy": peak_bytes(setup, "peers.schur_eigh(*problem)")}
+        for work, statement in (
+            ("curve and encoder", f"b.our_curve_and_encoder(problem, {beta})"),
+            ("every vector", "b.our_modes(problem)"),
+        ):
+            yield Row(f"n = {n}: peak memory, {work}", peak_bytes(setup, statement), theirs, 1, "B")
 
 
 GROUPS = [small, large, huge, leading, memory]

@@ -75,7 +75,6 @@ void load_lapack() {
   bind_routine(routines.dtrmm, capsules, "dtrmm");
   bind_routine(routines.dpotrf, capsules, "dpotrf");
   bind_routine(routines.dgeqrt, capsules, "dgeqrt");
-  bind_routine(routines.dsytrd, capsules, "dsytrd");
   bind_routine(routines.dstedc, capsules, "dstedc");
   bind_address(lapack::thread_control.get, controls[0]);
   bind_address(lapack::thread_control.set, controls[1]);

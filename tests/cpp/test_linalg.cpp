@@ -83,10 +83,11 @@ void test_block_lanczos() {
 int main() {
   for (int target = 0; target <= static_cast<int>(simd::best_target()); ++target) {
     simd::use_target(static_cast<simd::Target>(target));
-    for (const Reduction method : {Reduction::fused, Reduction::blocked, Reduction::two_stage}) {
+    for (const Reduction method : {Reduction::one_stage, Reduction::two_stage}) {
       for (const Index n : {1, 2, 9, 65, 66, 129, 171}) test_symmetric_eigen(n, method);
     }
   }
+  test_symmetric_eigen(331, Reduction::one_stage);
   test_symmetric_eigen(331, Reduction::two_stage);
   test_block_lanczos();
   return check::report();

@@ -81,7 +81,7 @@ inline void subtract_symmetrised(const ConstView& a, const ConstView& b, View ou
 
 // By halves, which leaves most of the work to dgemm: it is faster, and threads a thin b better.
 inline void solve_triangular(Side side, const ConstView& lower, Op op, View b) {
-  constexpr Index kLeaf = 96;
+  constexpr Index kLeaf = 128;
   if (lower.rows() <= kLeaf || b.size() == 0) {
     detail::call_triangular(lapack::routines.dtrsm, side, lower, op, b);
     return;
@@ -142,16 +142,6 @@ inline void all_tridiagonal_vectors(Vector diagonal, Vector subdiagonal, View ou
   lapack::routines.dstedc("I", Int(n), diagonal.data(), subdiagonal.data(), out.data(), stride(out),
                           work.data(), work_size, integers.data(), Int(integers.size()), &info);
   require_success(info, "dstedc");
-}
-
-/// Householder reduction to tridiagonal form: reflector j is stored below the subdiagonal.
-inline void tridiagonalise_blocked(View a, double* diagonal, double* subdiagonal, double* tau) {
-  using namespace detail;
-  Vector work(64 * a.rows());  // Any size is valid; this one allows blocks of 64 columns.
-  int info = 0;
-  lapack::routines.dsytrd("L", Int(a.rows()), a.data(), stride(a), diagonal, subdiagonal, tau,
-                          work.data(), Int(work.size()), &info);
-  require_success(info, "dsytrd");
 }
 
 }  // namespace gaussib::linalg

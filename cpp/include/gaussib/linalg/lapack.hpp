@@ -23,7 +23,6 @@ using Syrk = void(Flag, Flag, Size, Size, In, In, Size, In, Out, Size);
 using Triangular = void(Flag, Flag, Flag, Flag, Size, Size, In, In, Size, Out, Size);
 using Potrf = void(Flag, Size, Out, Size, int*);
 using Geqrt = void(Size, Size, Size, Out, Size, Out, Size, Out, int*);
-using Sytrd = void(Flag, Size, Out, Size, Out, Out, Out, Out, Size, int*);
 using Stedc = void(Flag, Size, Out, Out, Out, Size, Out, Size, int*, Size, int*);
 
 struct Routines {
@@ -35,7 +34,6 @@ struct Routines {
   Triangular* dtrmm;
   Potrf* dpotrf;
   Geqrt* dgeqrt;
-  Sytrd* dsytrd;
   Stedc* dstedc;
 };
 
@@ -47,11 +45,10 @@ Syrk dsyrk_;
 Triangular dtrsm_, dtrmm_;
 Potrf dpotrf_;
 Geqrt dgeqrt_;
-Sytrd dsytrd_;
 Stedc dstedc_;
 }
-inline Routines routines = {dgemm_, dsymm_,  dsyr2k_, dsyrk_,  dtrsm_,
-                            dtrmm_, dpotrf_, dgeqrt_, dsytrd_, dstedc_};
+inline Routines routines = {dgemm_, dsymm_,  dsyr2k_, dsyrk_, dtrsm_,
+                            dtrmm_, dpotrf_, dgeqrt_, dstedc_};
 #else
 inline Routines routines = {};
 #endif

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "gaussib/linalg/pair.hpp"
 #include "gaussib/linalg/small.hpp"
 #include "gaussib/linalg/symmetric_eigen.hpp"
 
@@ -16,7 +17,7 @@ class LeftSingular {
     const Index cols = transposed.rows();
     if (transposed.size() == 0) return;
     if (4 * cols > 3 * rows) {
-      const auto write = [&](const View& out) { gram(transposed, Op::transposed, out); };
+      const auto write = [&](const View& out) { ThreadPair(rows, threads).gram(transposed, out); };
       eigen_ = SymmetricEigen(rows, write, threads);
       return;
     }

@@ -5,6 +5,7 @@
 template <class T>
 GAUSSIB_STEP void tridiagonalise_small(Grid<T> a, Index n, T* d, T* e, Grid<T> z, T* work) {
   T* tau = work + n;
+  GAUSSIB_UNROLL_SHORT
   for (Index j = 0; j + 2 < n; ++j) {
     const Index size = n - j - 1;
     const Grid<T> rest = a.from(j + 1, j + 1);
@@ -30,6 +31,7 @@ GAUSSIB_STEP void tridiagonalise_small(Grid<T> a, Index n, T* d, T* e, Grid<T> z
     d[j] = a(j, j);
     for (Index i = 0; i < n; ++i) z(i, j) = splat<T>(i == j ? 1 : 0);
   }
+  GAUSSIB_UNROLL_SHORT
   for (Index j = n - 3; j >= 0; --j) {
     reflect(&a(j + 1, j), tau[j], n - j - 1, z.from(j + 1, j + 1), n - j - 1);
   }
@@ -53,27 +55,39 @@ GAUSSIB_STEP void rotate(T* left, T* right, Index size, T cosine, T sine) {
   }
 }
 
-/// One QL step on rows [top, n), shifted by the corner's eigenvalue. The shift is explicit, so a
+/// Wilkinson's shift: the eigenvalue of [[a, b], [b, c]] that is nearer a. By the third step b is
+/// usually tiny, and a rational approximation saves the wait for a root.
+template <class T>
+GAUSSIB_STEP T ql_shift(T a, T b, T c, int step) {
+  if (step != 2 && step != 3) return a - b * jacobi_tangent(a, b, c);
+  return a - b * (b * (c - a) / ((c - a) * (c - a) + b * b + kTinySquare));
+}
+
+/// One QL step on rows [top, n). The shift is explicit, so a
 /// zero in e, which each lane has at its own place, needs no special case.
 template <class T, class Active>
-GAUSSIB_STEP void ql_step(T* d, T* e, Grid<T> z, Index n, Index top, Active active) {
+GAUSSIB_STEP void ql_step(T* d, T* e, Grid<T> z, Index n, Index top, T shift, Active active) {
   const T one = splat<T>(1);
-  const T shift = d[top] - e[top] * jacobi_tangent(d[top], e[top], d[top + 1]);
   T pivot = d[n - 1] - shift;
+  T pivot_square = pivot * pivot;
   T cosine = one;
   T sine{};
+  GAUSSIB_UNROLL_SHORT
   for (Index i = n - 2; i >= top; --i) {
-    const T square = pivot * pivot + e[i] * e[i];
+    const T square = pivot_square + e[i] * e[i];
     const T radius = sqrt(square);
     const T coupling = cosine * e[i];
     const T carried = cosine * pivot;
     const T diagonal = d[i] - shift;
     if (i + 2 < n) e[i + 1] = active ? sine * radius : e[i + 1];
     const auto turns = square > kTinySquare;
-    const T inverse = radius * (1 / square);
+    const T reciprocal = 1 / square;
+    const T inverse = radius * reciprocal;
+    const T scaled = pivot * diagonal - e[i] * coupling;  // The next pivot, times the radius.
     sine = turns ? e[i] * inverse : T{};
     cosine = turns ? pivot * inverse : one;
-    pivot = cosine * diagonal - sine * coupling;
+    pivot = turns ? scaled * inverse : diagonal;
+    pivot_square = turns ? scaled * reciprocal * scaled : diagonal * diagonal;  // waits for no root
     const T settled = carried + sine * (cosine * coupling + sine * diagonal);
     d[i + 1] = active ? shift + settled : d[i + 1];
     rotate(&z(0, i), &z(0, i + 1), n, active ? cosine : one, active ? sine : T{});
@@ -90,13 +104,14 @@ GAUSSIB_STEP void small_eigen(Grid<T> a, Index n, T* values, Grid<T> z, T* work)
   T* e = work + 2 * n;
   T largest{};
   for (Index i = 0; i < n; ++i) largest = max(largest, a(i, i));
-  const T negligible = 0.5 * kEpsilon * largest + 1e-140;
+  const T negligible = kEpsilon * largest + 1e-140;
   tridiagonalise_small(a, n, values, e, z, work);
+  GAUSSIB_UNROLL_SHORT
   for (Index top = 0; top + 2 < n; ++top) {
     for (int step = 0; step < kMostSteps; ++step) {
       const auto active = abs(e[top]) > negligible;
       if (!any(active)) break;
-      ql_step(values, e, z, n, top, active);
+      ql_step(values, e, z, n, top, ql_shift(values[top], e[top], values[top + 1], step), active);
     }
     values[0] = abs(e[top]) > negligible ? splat<T>(kNaN) : values[0];
   }

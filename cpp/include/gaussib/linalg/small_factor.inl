@@ -15,16 +15,30 @@ GAUSSIB_STEP T inner(const T* a, Index step_a, const T* b, Index step_b, Index b
 /// A matrix that is not positive definite leaves NaN or infinity.
 template <class T>
 GAUSSIB_STEP void invert_cholesky(Grid<T> a, Index n) {
-  for (Index j = 0; j < n; ++j) {
-    T* column = &a(0, j);
-    for (Index i = 0; i < j; ++i) {
-      column[i] = (column[i] - inner(&a(0, i), 1, column, 1, 0, i)) * a(i, i);
-    }
-    const T pivot = column[j] - inner(column, 1, column, 1, 0, j);
-    column[j] = sqrt(pivot) * (1 / pivot);  // The root and the reciprocal overlap in time.
-  }
+  // First a = Rᵀ D R with unit R and D⁻¹ on the diagonal, so that no step waits for a root.
+  GAUSSIB_UNROLL_SHORT
   for (Index j = 1; j < n; ++j) {
-    for (Index i = 0; i < j; ++i) a(i, j) = -a(j, j) * inner(&a(i, 0), a.stride, &a(0, j), 1, i, j);
+    T* column = &a(0, j);
+    a(j - 1, j - 1) = 1 / a(j - 1, j - 1);
+    for (Index i = 1; i < j; ++i) column[i] -= inner(&a(0, i), 1, column, 1, 0, i);
+    T pivot = column[j];
+    for (Index i = 0; i < j; ++i) {
+      pivot -= column[i] * (column[i] * a(i, i));
+      column[i] *= a(i, i);
+    }
+    column[j] = pivot;
+  }
+  a(n - 1, n - 1) = 1 / a(n - 1, n - 1);
+  for (Index j = 0; j < n; ++j) a(j, j) = sqrt(a(j, j));
+  // Column j of R⁻¹ D^(-1/2), by back substitution in the columns that are still R's.
+  GAUSSIB_UNROLL_SHORT
+  for (Index j = n - 1; j > 0; --j) {
+    T* column = &a(0, j);
+    for (Index i = 0; i < j; ++i) column[i] *= -column[j];
+    for (Index k = j - 1; k > 0; --k) {
+      const T solved = column[k];
+      for (Index i = 0; i < k; ++i) column[i] -= a(i, k) * solved;
+    }
   }
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "gaussib/linalg/noise.hpp"
+#include "gaussib/linalg/pair.hpp"
 #include "gaussib/linalg/tridiagonal.hpp"
 
 #define GAUSSIB_KERNEL "gaussib/linalg/tridiagonal_eigen.inl"
@@ -20,11 +21,11 @@ class SymmetricEigen {
   /// `write(View)` fills the lower triangle of the n x n matrix, n >= 1.
   template <class Write>
   SymmetricEigen(Index n, const Write& write, int threads, Reduction method)
-      : reduced_(n, write, method), values_(n), threads_(threads) {
+      : reduced_(n, write, method, threads), values_(n), threads_(threads) {
     scale_to_unit_norm();
     Vector squares = Vector::Zero(n);
     squares.tail(n - 1) = subdiagonal_.array().square().max(kEpsilon * kEpsilon / 64);
-    const Index chunk = n < 1024 ? n : 128;
+    const Index chunk = n < 320 ? n : 64;
     parallel_for(n, chunk, threads, [&](Index begin, Index end) {
       GAUSSIB_DISPATCH(bisect_eigenvalues)(diagonal_.data(), squares.data(), n, begin, end,
                                            values_.data());
@@ -52,7 +53,9 @@ class SymmetricEigen {
         out = all.leftCols(out.cols());
       }
     }
-    reduced_.transform_back(out, threads_);
+    ThreadPair(n, threads_).by_columns(out, [&](const View& part) {
+      reduced_.transform_back(part, threads_);
+    });
   }
 
  private:

@@ -7,10 +7,25 @@
 
 #include "gaussib/linalg/reflectors.hpp"
 #include "gaussib/linalg/small.hpp"
+#include "gaussib/support/partner.hpp"
 
 namespace gaussib::linalg {
+
 inline constexpr Index kBandwidth = 64;
-}
+
+/// The matrix is padded with zeros to a multiple of kMaxWidth, and so is each vector.
+struct FusedState {
+  double* matrix;
+  Index size;
+  Index padded;
+  double* v;  // The update a -= v wᵀ + w vᵀ is pending.
+  double* w;
+  double* u;  // the newest reflector
+  double* y;  // a u, in one part per thread
+  double* other_y;
+};
+
+}  // namespace gaussib::linalg
 
 #define GAUSSIB_KERNEL "gaussib/linalg/tridiagonalise.inl"
 #include "gaussib/simd/each_target.hpp"
@@ -20,16 +35,13 @@ inline constexpr Index kBandwidth = 64;
 
 namespace gaussib::linalg {
 
-/// How to reduce. Each suits a level of the memory hierarchy.
 enum class Reduction : std::uint8_t {
-  fused,      // one pass per column, while the matrix fits in the core's cache
-  blocked,    // LAPACK's, half of it in matrix-vector products, while it fits in the shared cache
+  one_stage,  // one pass over the matrix per column, which is fastest while it fits in cache
   two_stage,  // to a band by matrix products, then to tridiagonal by bulge chasing
 };
 
 inline Reduction best_reduction(Index n) {
-  if (n <= 768) return Reduction::fused;
-  return n <= 2400 ? Reduction::blocked : Reduction::two_stage;
+  return n <= 2300 ? Reduction::one_stage : Reduction::two_stage;
 }
 
 class Tridiagonal {
@@ -38,15 +50,17 @@ class Tridiagonal {
 
   /// `write(View)` fills the lower triangle of the n x n matrix A.
   template <class Write>
-  Tridiagonal(Index n, const Write& write, Reduction method)
-      : diagonal_(n), subdiagonal_(n - 1), padded_(round_up(n, simd::kMaxWidth)) {
-    storage_.resize(padded_ * padded_ + simd::kMaxWidth);
-    write(matrix().topLeftCorner(n, n));
+  Tridiagonal(Index n, const Write& write, Reduction method, int threads)
+      : diagonal_(n),
+        subdiagonal_(n - 1),
+        padded_(round_up(n, simd::kMaxWidth)),
+        matrix_(padded_, padded_, Use::triangle) {
+    write(matrix_.topLeftCorner(n, n));
     if (method == Reduction::two_stage && n > kBandwidth) {
       reduce_to_band();
       chase_bulges();
     } else {
-      reduce_directly(method);
+      reduce_in_one_stage(threads);
     }
   }
 
@@ -56,46 +70,58 @@ class Tridiagonal {
   /// vectors = Q vectors.
   void transform_back(View vectors, int threads) const {
     const Index count = tau_.size();
-    const ConstMatrixMap a(storage_.data() + alignment_offset(), padded_, padded_);
     if (!chase_.empty()) apply_in_turn(chase_, vectors, threads);
-    apply_reflectors(a.block(size() - count, 0, count, count), tau_, vectors.bottomRows(count));
+    apply_reflectors(matrix_.block(size() - count, 0, count, count), tau_,
+                     vectors.bottomRows(count));
   }
 
  private:
   Index size() const { return diagonal_.size(); }
 
-  // Not a Buffer: in small pages, the upper triangle is never touched and takes no memory.
-  Index alignment_offset() const {
-    return static_cast<Index>(-reinterpret_cast<std::uintptr_t>(storage_.data()) % 64 / 8);
-  }
-  MatrixMap matrix() { return {storage_.data() + alignment_offset(), padded_, padded_}; }
-
-  void reduce_directly([[maybe_unused]] Reduction method) {
+  void reduce_in_one_stage(int threads) {
+    constexpr Index kWorthSharing = 224;
     const Index n = size();
     tau_.resize(n - 1);
-#ifdef GAUSSIB_HAS_LAPACK
-    if (method == Reduction::blocked) {
-      tridiagonalise_blocked(matrix().topLeftCorner(n, n), diagonal_.data(), subdiagonal_.data(),
-                             tau_.data());
-      return;
+    matrix_.bottomRows(padded_ - n).setZero();
+    for (Index i = 0; i < padded_; i += simd::kMaxWidth) {
+      mirror_lower(matrix_.block(i, i, simd::kMaxWidth, simd::kMaxWidth));
     }
-#endif
-    matrix().bottomRows(padded_ - n).setZero();
-    Buffer<> work(4 * padded_);
-    std::fill_n(work.data(), work.size(), 0.0);
-    GAUSSIB_DISPATCH(tridiagonalise_fused)(matrix().data(), n, padded_, diagonal_.data(),
-                                           subdiagonal_.data(), tau_.data(), work.data());
+    Storage<> work(padded_, 5);
+    work.setZero();
+    FusedState state{matrix_.data(), n,           padded_,     &work(0, 0),
+                     &work(0, 1),    &work(0, 2), &work(0, 3), &work(0, 4)};
+    const auto pass = GAUSSIB_DISPATCH(update_and_multiply);
+    Index j = 0;
+    Partner partner([&](int part) { pass(state, j, part, 2); },
+                    n > kWorthSharing + 64 ? threads : 1);
+    for (;; ++j) {
+      const double tau = GAUSSIB_DISPATCH(begin_column)(state, j);
+      diagonal_[j] = matrix_(j, j);
+      if (j + 1 == n) break;
+      subdiagonal_[j] = matrix_(j + 1, j);
+      tau_[j] = tau;
+      const Index parts = n - j > kWorthSharing ? 2 : 1;
+      if (parts == 2) {
+        partner.run_both();
+        check_interrupt();
+      } else {
+        if (n - j == kWorthSharing) partner.dismiss();
+        pass(state, j, 0, 1);
+      }
+      GAUSSIB_DISPATCH(finish_column)(state, j, tau, parts);
+      std::swap(state.v, state.u);
+      std::swap(state.w, state.y);
+    }
   }
 
   void reduce_to_band() {
     const Index n = size();
-    MatrixMap a = matrix();
     tau_.resize(n - kBandwidth);
     for (Index j = 0; j + kBandwidth < n; j += kBandwidth) {
       const Index rows = n - j - kBandwidth;
       const Index count = std::min(rows, kBandwidth);
-      auto panel = a.block(j + kBandwidth, j, rows, kBandwidth);
-      auto rest = a.block(j + kBandwidth, j + kBandwidth, rows, rows);
+      auto panel = matrix_.block(j + kBandwidth, j, rows, kBandwidth);
+      auto rest = matrix_.block(j + kBandwidth, j + kBandwidth, rows, rows);
       factor_qr(panel, tau_.segment(j, count));
       // Qᵀ A Q = A - V Wᵀ - W Vᵀ with Y = A V S⁻ᵀ and W = Y - V S⁻¹ Vᵀ Y / 2.
       const BlockReflector q(panel, tau_.segment(j, count));
@@ -121,7 +147,7 @@ class Tridiagonal {
     Matrix band = Matrix::Zero(kStride + 1, n + kBandwidth);
     for (Index j = 0; j < n; ++j) {
       const Index length = std::min(kBandwidth + 1, n - j);
-      band.col(j).head(length) = matrix().col(j).segment(j, length);
+      band.col(j).head(length) = matrix_.col(j).segment(j, length);
     }
     const auto blocks = [n](Index sweep) { return (n - sweep - 2) / kBandwidth + 1; };
     Index slot = 0;
@@ -156,7 +182,7 @@ class Tridiagonal {
   Vector diagonal_;
   Vector subdiagonal_;
   Index padded_ = 0;
-  Vector storage_;  // A, and then the reflectors of the first or only stage
+  Storage<> matrix_;  // A, and then the reflectors of the first or only stage
   Vector tau_;
   std::vector<Reflection> chase_;  // the second stage, in the order that transform_back needs
   Buffer<> chase_vectors_;

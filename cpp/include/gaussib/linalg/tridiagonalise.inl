@@ -1,4 +1,5 @@
-// Householder reduction to tridiagonal form, for a matrix that fits in cache.
+// Householder reduction to tridiagonal form, for a matrix that fits in cache. Each column's update
+// is applied in the same pass that makes the next column's product.
 
 /// Turns x into (image, the tail of v), copies the whole of v, and returns tau.
 inline double extract_reflector(double* x, Index size, double* v) {
@@ -15,12 +16,20 @@ inline void finish_two_sided(const double* v, double tau, double* y, Index size)
   for (Index i = 0; i < size; ++i) y[i] = tau * (y[i] - along * v[i]);
 }
 
-/// One pass over columns [first, size): a -= v wᵀ + w vᵀ, then y += a u. The blocks of kWidth on
-/// the diagonal are whole, so every column starts on a SIMD boundary.
-inline void update_and_multiply(Grid<double> a, Index first, Index size, const double* v,
-                                const double* w, const double* u, double* y) {
+/// One pass over this part's share of the columns after `done`: a -= v wᵀ + w vᵀ, then y = a u.
+/// The blocks on the diagonal are whole, so every column starts on a SIMD boundary.
+inline void update_and_multiply(const linalg::FusedState& state, Index done, Index part,
+                                Index parts) {
   constexpr Index kColumns = kWidth == 8 ? 4 : 2;
-  for (Index j = first / kColumns * kColumns; j < size; j += kColumns) {
+  const Grid<double> a{state.matrix, state.padded};
+  const Index size = state.padded;
+  const double* v = state.v;
+  const double* w = state.w;
+  const double* u = state.u;
+  double* y = part == 0 ? state.y : state.other_y;
+  for (Index i = done / kWidth * kWidth; i < size; i += kWidth) store(y + i, Lanes{});
+  for (Index j = (done + 1) / kColumns * kColumns; j < size; j += kColumns) {
+    if ((j / simd::kMaxWidth & (parts - 1)) != part) continue;
     const Index top = j / kWidth * kWidth;
     Lanes v_j[kColumns];
     Lanes w_j[kColumns];
@@ -51,32 +60,21 @@ inline void update_and_multiply(Grid<double> a, Index first, Index size, const d
   }
 }
 
-/// Reduces the lower triangle of the n x n matrix, which is stored `padded` square with zeros, a
-/// multiple of kMaxWidth. Each step's update is applied in the pass that makes the next step's
-/// product. Reflector j is left below the subdiagonal. `work`: 4 x padded zeros.
-inline void tridiagonalise_fused(double* data, Index n, Index padded, double* diagonal,
-                                 double* subdiagonal, double* tau, double* work) {
-  const Grid<double> a{data, padded};
-  for (Index j = 0; j < padded; ++j) {
-    for (Index i = j / kWidth * kWidth; i < j; ++i) a(i, j) = a(j, i);
-  }
-  double* v = work;
-  double* w = work + padded;
-  double* u = work + 2 * padded;
-  double* y = work + 3 * padded;
-  for (Index j = 0; j < n; ++j) {
-    for (Index i = j; i < n; ++i) a(i, j) -= v[i] * w[j] + w[i] * v[j];
-    diagonal[j] = a(j, j);
-    if (j + 1 == n) break;
-    v[j] = w[j] = u[j] = 0;
-    tau[j] = extract_reflector(&a(j + 1, j), n - j - 1, u + j + 1);
-    subdiagonal[j] = a(j + 1, j);
-    const Index top = j / kWidth * kWidth;
-    for (Index i = top; i < padded; i += kWidth) store(y + i, Lanes{});
-    update_and_multiply(a, j + 1, padded, v, w, u, y);
-    for (Index i = top; i <= j; ++i) y[i] = 0;
-    finish_two_sided(u + top, tau[j], y + top, padded - top);
-    std::swap(v, u);
-    std::swap(w, y);
-  }
+/// Brings column j up to date, and makes from it the reflector u. Returns its tau.
+inline double begin_column(const linalg::FusedState& state, Index j) {
+  double* column = state.matrix + j * state.padded + j;
+  const Index size = state.size - j;
+  add_scaled(-state.w[j], state.v + j, column, size);
+  add_scaled(-state.v[j], state.w + j, column, size);
+  state.v[j] = state.w[j] = state.u[j] = 0;
+  return size > 1 ? extract_reflector(column + 1, size - 1, state.u + j + 1) : 0;
+}
+
+/// Turns the parts of A u into the next update, w, which is left in the first part.
+inline void finish_column(const linalg::FusedState& state, Index j, double tau, Index parts) {
+  const Index top = j / kWidth * kWidth;
+  const Index size = state.padded - top;
+  if (parts == 2) add_scaled(1, state.other_y + top, state.y + top, size);
+  for (Index i = top; i <= j; ++i) state.y[i] = 0;
+  finish_two_sided(state.u + top, tau, state.y + top, size);
 }

@@ -73,7 +73,15 @@ GAUSSIB_STEP T min(T a, T b) {
   return a < b ? a : b;
 }
 
-GAUSSIB_STEP double sqrt(double value) { return std::sqrt(value); }
+GAUSSIB_STEP double sqrt(double value) {
+#ifdef __x86_64__
+  const __m128d both = {value, value};  // std::sqrt would also test for a negative, to set errno.
+  return _mm_sqrt_pd(both)[0];
+#else
+  return std::sqrt(value);
+#endif
+}
+
 GAUSSIB_STEP Lanes sqrt(Lanes value) {
 #if GAUSSIB_WIDTH == 8
   return _mm512_maskz_sqrt_pd(0xFF, value);

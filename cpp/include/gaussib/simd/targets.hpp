@@ -69,5 +69,15 @@ Function choose(Function baseline, Function avx2, Function avx512) {
 /// Before a loop of constant length whose arrays belong in registers.
 #define GAUSSIB_UNROLL _Pragma("GCC unroll 16")
 
+/// Before a loop over a size that is sometimes a small constant, and is then worth unrolling whole.
+#define GAUSSIB_UNROLL_SHORT _Pragma("GCC unroll 3")
+
+/// For scalar code that GCC would slow down by packing it into vectors through memory.
+#ifdef __clang__
+#define GAUSSIB_KEEP_SCALAR
+#else
+#define GAUSSIB_KEEP_SCALAR [[gnu::optimize("no-tree-vectorize")]]
+#endif
+
 /// A step of a small kernel: inlined, so that sizes known at compile time reach its loops.
 #define GAUSSIB_STEP [[gnu::always_inline]] inline

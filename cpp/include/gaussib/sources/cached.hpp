@@ -24,12 +24,11 @@ class Cached final : public Lazy {
 
  private:
   // The lock is not held while computing, when an interrupt hook may wait for its own.
-  std::shared_ptr<const Matrix> at_least(Index count) const {
+  std::shared_ptr<const Storage<>> at_least(Index count) const {
     std::unique_lock lock(mutex_);
     if (known_ && known_->cols() >= count) return known_;
     lock.unlock();
-    auto fresh = std::make_shared<Matrix>(this->sizes().x, count);
-    prefer_huge_pages(*fresh);
+    auto fresh = std::make_shared<Storage<>>(this->sizes().x, count);
     Lazy::vectors(0, *fresh);
     lock.lock();
     if (!known_ || known_->cols() < count) known_ = std::move(fresh);
@@ -37,7 +36,7 @@ class Cached final : public Lazy {
   }
 
   mutable std::mutex mutex_;
-  mutable std::shared_ptr<const Matrix> known_;
+  mutable std::shared_ptr<const Storage<>> known_;
 };
 
 }  // namespace gaussib

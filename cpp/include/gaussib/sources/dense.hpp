@@ -43,7 +43,9 @@ class BasicDenseSource : public WhitenedSource<MaxX, MaxY> {
   void vectors(Index /*problem*/, View out) const override {
     if (out.cols() == 0) return;
     singular_.leading_vectors(out.topRows(this->x().rank()));
-    this->x().to_filters(out);
+    linalg::ThreadPair(out.rows(), this->threads()).by_columns(out, [this](const View& part) {
+      this->x().to_filters(part);
+    });
   }
 
  private:

@@ -26,12 +26,9 @@ class FixedProblem final : public ExplicitSource {
       : x_(cov_x.template cast<double>()),
         y_(cov_y.template cast<double>()),
         yx_(cov_xy.transpose().template cast<double>()) {
-    const std::array<const double*, 3> matrices = {x_.data(), y_.data(), yx_.data()};
-    std::array<double, baseline::small_solver_work(N, M)> work;
-    Verdict verdict{};
-    baseline::solve_small<double>(N, M, matrices.data(), &matrices[1], &matrices[2],
-                                  SmallTolerances(std::max(N, M), precision), 1, modes(), &verdict,
-                                  work.data());
+    const SmallTolerances tolerances(std::max(N, M), precision);
+    const Verdict verdict =
+        GAUSSIB_DISPATCH(solve_fixed<N, M>)(x_.data(), y_.data(), yx_.data(), tolerances, modes());
     if (verdict != Verdict::solved) solve_carefully(precision);
   }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "gaussib/bottleneck/source.hpp"
+#include "gaussib/linalg/pair.hpp"
 #include "gaussib/sources/whitener.hpp"
 #include "gaussib/support/memory.hpp"
 #include "gaussib/support/parallel.hpp"
@@ -80,9 +81,8 @@ class WhitenedSource : public Source {
  protected:
   /// Checks and factors the covariances. N is left implicit until whiten_cross().
   WhitenedSource(const Covariances& given, int threads)
-      : tolerance_(given.tolerance()), cross_(given.y.rows(), given.x.rows()) {
-    prefer_huge_pages(cross_);
-    factor_both(given, threads);
+      : tolerance_(given.tolerance()), threads_(threads), cross_(given.y.rows(), given.x.rows()) {
+    factor_both(given);
     parallel_for(x_.size(), chunk_size(static_cast<double>(y_.size())), threads,
                  [&](Index begin, Index end) { read_cross(given.xy, begin, end); });
     if (x_.rank() < x_.size() || y_.rank() < y_.size()) whiten_cross();
@@ -107,7 +107,8 @@ class WhitenedSource : public Source {
     const double allowed = std::sqrt(tolerance_.rounding * tolerance_.margin());
     auto top = cross_.topRows(y_.rank());
     auto bottom = cross_.bottomRows(y_.size() - y_.rank());
-    linalg::solve_triangular(Side::left, y_.triangle(), Op::plain, top);
+    const linalg::ThreadPair pair(std::min(x_.rank(), y_.rank()), threads_);
+    pair.solve_triangular(Side::left, y_.triangle(), Op::plain, top);
     if (bottom.size() > 0)
       linalg::multiply(y_.dependent_rows(), Op::plain, top, Op::plain, bottom, -1, 1);
     for (Index j = 0; j < bottom.cols(); ++j) {
@@ -119,7 +120,7 @@ class WhitenedSource : public Source {
 
     auto left = top.leftCols(x_.rank());
     auto right = top.rightCols(x_.size() - x_.rank());
-    linalg::solve_triangular(Side::right, x_.triangle(), Op::transposed, left);
+    pair.solve_triangular(Side::right, x_.triangle(), Op::transposed, left);
     if (right.size() == 0) return;
     linalg::multiply(left, Op::plain, x_.dependent_rows(), Op::transposed, right, -1, 1);
     for (Index j = 0; j < right.cols(); ++j) {
@@ -187,21 +188,17 @@ class WhitenedSource : public Source {
     eigenvalues.head(exact).setZero();
   }
 
+  int threads() const { return threads_; }
   const Whitener<MaxX>& x() const { return x_; }
   const Whitener<MaxY>& y() const { return y_; }
 
  private:
-  // One thread for each factor beats two for both in turn, unless the BLAS has many more.
-  void factor_both(const Covariances& given, int threads) {
+  void factor_both(const Covariances& given) {
     const Index smaller = std::min(given.x.rows(), given.y.rows());
-    const Index larger = std::max(given.x.rows(), given.y.rows());
-    const bool at_once = smaller >= 192 && 5 * smaller > 4 * larger &&
-                         (threads > 0 ? threads : default_threads()) < 4;
-    const lapack::SerialBlas serial(at_once);
-    parallel_for(2, at_once ? 1 : 2, serial.callers(threads), [&](Index begin, Index end) {
-      if (begin == 0) x_ = Whitener<MaxX>(given.x, "cov_x", tolerance_);
-      if (end == 2) y_ = Whitener<MaxY>(given.y, "cov_y", tolerance_);
-    });
+    const bool balanced = 5 * smaller > 4 * std::max(given.x.rows(), given.y.rows());
+    linalg::ThreadPair(balanced ? smaller : 0, threads_)
+        .run([&] { x_ = Whitener<MaxX>(given.x, "cov_x", tolerance_); },
+             [&] { y_ = Whitener<MaxY>(given.y, "cov_y", tolerance_); });
   }
 
   // No correlation may be far above 1, which also rules out NaN and any later overflow.
@@ -235,9 +232,10 @@ class WhitenedSource : public Source {
   }
 
   Tolerance tolerance_;
+  int threads_;
   Whitener<MaxX> x_;
   Whitener<MaxY> y_;
-  Bounded<MaxY, MaxX> cross_;  // Σyx in the whiteners' order, then N
+  Storage<MaxY, MaxX> cross_;  // Σyx in the whiteners' order, then N
   bool is_cross_white_ = false;
 };
 

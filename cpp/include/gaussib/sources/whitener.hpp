@@ -9,6 +9,7 @@
 #include "gaussib/linalg/pivoted_cholesky.hpp"
 #include "gaussib/sources/conventions.hpp"
 #include "gaussib/sources/tolerance.hpp"
+#include "gaussib/support/memory.hpp"
 
 namespace gaussib {
 
@@ -22,7 +23,7 @@ class Whitener {
   Whitener() = default;
 
   Whitener(const StridedMap& cov, const char* name, const Tolerance& tolerance)
-      : factor_(cov.rows(), cov.rows()),
+      : factor_(cov.rows(), cov.rows(), Use::triangle),
         deviations_(cov.rows()),
         order_(cov.rows()),
         rank_(cov.rows()) {
@@ -160,7 +161,7 @@ class Whitener {
     }
   }
 
-  Bounded<MaxSize, MaxSize> factor_;  // Only the lower triangle is ever touched.
+  Storage<MaxSize, MaxSize> factor_;  // Only the lower triangle is ever touched.
   BoundedVector<MaxSize> deviations_;
   BoundedVector<MaxSize, Index> order_;
   Index rank_ = 0;

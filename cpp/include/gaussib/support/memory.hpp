@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <new>
+#include <utility>
 
 #include "gaussib/support/errors.hpp"
 #include "gaussib/support/matrix.hpp"
@@ -44,34 +46,27 @@ inline void require_memory(double doubles, const char* job, const char* remedy) 
 
 inline constexpr std::size_t kHugePage = std::size_t{1} << 21;
 
-/// For storage that will be written whole: faulting in small pages can cost more than the work.
-inline void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
-#ifdef MADV_HUGEPAGE
-  if (bytes >= 2 * kHugePage && std::align(kHugePage, kHugePage, start, bytes) != nullptr) {
-    madvise(start, bytes, MADV_HUGEPAGE);
-  }
-#endif
-}
-
-template <class Dense>
-void prefer_huge_pages(Dense& matrix) {
-  prefer_huge_pages(matrix.data(), static_cast<std::size_t>(matrix.size()) * sizeof(double));
-}
+/// How much of an allocation will be written. Huge pages cost far less to fault in, but small ones
+/// let the unused triangle of a large matrix take no memory.
+enum class Use : std::uint8_t { whole, triangle };
 
 /// Uninitialised storage, aligned for any SIMD width.
 template <class T = double>
 class Buffer {
  public:
   Buffer() = default;
-  explicit Buffer(Index size) : size_(size) {
+  explicit Buffer(Index size, Use use = Use::whole) : size_(size) {
     std::size_t bytes = static_cast<std::size_t>(size) * sizeof(T);
-    const std::size_t alignment = bytes >= kHugePage ? kHugePage : 64;
+    const bool huge = bytes >= kHugePage && (use == Use::whole || bytes <= 12 * kHugePage);
+    const std::size_t alignment = huge ? kHugePage : 64;
     bytes = (bytes + alignment - 1) / alignment * alignment;
     std::size_t space = bytes + alignment;
     block_.reset(::operator new(space));
     void* start = block_.get();
     data_ = static_cast<T*>(std::align(alignment, bytes, start, space));
-    prefer_huge_pages(start, bytes);
+#ifdef MADV_HUGEPAGE
+    if (huge) madvise(start, bytes, MADV_HUGEPAGE);
+#endif
   }
 
   T* data() { return data_; }
@@ -88,6 +83,32 @@ class Buffer {
   std::unique_ptr<void, Release> block_;
   T* data_ = nullptr;
   Index size_ = 0;
+};
+
+/// An uninitialised matrix: on the stack if its size is bounded, else in a Buffer.
+template <int MaxRows = Eigen::Dynamic, int MaxCols = Eigen::Dynamic>
+struct Storage : Bounded<MaxRows, MaxCols> {
+  Storage() = default;
+  Storage(Index rows, Index cols, Use /*use*/ = Use::whole) { this->resize(rows, cols); }
+};
+
+template <>
+class Storage<> : public MatrixMap {
+ public:
+  explicit Storage(Index rows = 0, Index cols = 0, Use use = Use::whole)
+      : MatrixMap(nullptr, rows, cols), buffer_(rows * cols, use) {
+    m_data = buffer_.data();
+  }
+  Storage(Storage&&) = default;
+  Storage& operator=(Storage&& other) noexcept {
+    // Assigning a Map copies its values; constructing it anew is Eigen's way to repoint it.
+    new (static_cast<MatrixMap*>(this)) MatrixMap(other.data(), other.rows(), other.cols());
+    buffer_ = std::move(other.buffer_);
+    return *this;
+  }
+
+ private:
+  Buffer<> buffer_;
 };
 
 }  // namespace gaussib

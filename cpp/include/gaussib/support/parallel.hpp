@@ -6,15 +6,16 @@
 #include <cstdlib>
 #include <exception>
 #include <functional>
+#include <list>
 #include <mutex>
 #include <stdexcept>
 #include <system_error>
 #include <thread>
-#include <vector>
 
 #include "gaussib/support/matrix.hpp"
 
 #ifdef __linux__
+#include <pthread.h>
 #include <sched.h>
 #endif
 
@@ -46,6 +47,49 @@ inline int default_threads() {
   }
   return static_cast<int>(std::max(count, 1L));
 }
+
+/// A thread that is joined on destruction. If the system has none to give, `work` does not run.
+class Helper {
+ public:
+  template <class Work>
+  explicit Helper(const Work& work) {
+    const std::scoped_lock placing(mutex_);
+    try {
+      thread_ = std::thread([this, work] {
+        {
+          const std::scoped_lock placed(mutex_);
+        }
+        detail::is_helper_thread = true;
+        work();
+      });
+      move_off_this_cpu();
+    } catch (const std::system_error&) {
+      return;
+    }
+  }
+  ~Helper() {
+    if (thread_.joinable()) thread_.join();
+  }
+  Helper(const Helper&) = delete;
+  Helper& operator=(const Helper&) = delete;
+
+ private:
+  // Linux often queues a new thread behind its parent for milliseconds, while another CPU idles.
+  void move_off_this_cpu() {
+#ifdef __linux__
+    cpu_set_t allowed;
+    const int here = sched_getcpu();
+    if (here < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+    cpu_set_t others = allowed;
+    CPU_CLR(here, &others);
+    pthread_setaffinity_np(thread_.native_handle(), sizeof others, &others);
+    pthread_setaffinity_np(thread_.native_handle(), sizeof allowed, &allowed);
+#endif
+  }
+
+  std::mutex mutex_;
+  std::thread thread_;
+};
 
 /// How many items make a chunk worth a thread, when one takes about `nanoseconds`.
 inline Index chunk_size(double nanoseconds) {
@@ -91,21 +135,12 @@ inline void run_chunks(Index count, Index chunk, int threads,
     }
   };
 
-  std::vector<std::thread> helpers;
-  helpers.reserve(static_cast<std::size_t>(workers));
-  for (Index i = 1; i < workers; ++i) {
-    try {
-      helpers.emplace_back([&] {
-        is_helper_thread = true;
-        work();
-      });
-    } catch (const std::system_error&) {
-      break;  // The threads that did start do all the work.
-    }
+  {
+    std::list<Helper> helpers;
+    for (Index i = 1; i < workers; ++i) helpers.emplace_back(work);
+    work();
   }
-  work();
   is_in_parallel_loop = nested;
-  for (auto& helper : helpers) helper.join();
   if (failure) std::rethrow_exception(failure);
 }
 

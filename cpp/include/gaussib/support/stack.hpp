@@ -96,6 +96,7 @@ class Stack {
 
   ConstMatrixMap operator[](Index problem) const { return {data(problem), rows_, cols_}; }
   const double* data(Index problem) const { return values_.data() + offsets_(problem); }
+  double* data(Index problem) { return values_.data() + offsets_(problem); }
   ConstMatrixMap distinct(Index i) const {
     return {values_.data() + i * rows_ * cols_, rows_, cols_};
   }

@@ -1,0 +1,53 @@
+# Every target sets up what it needs in .venv; the machine needs Python, make and a C++ compiler.
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+PIP := $(BIN)/python -m pip install --quiet
+CPP_FILES = $(shell find cpp tests bench examples -name '*.[ch]pp' -o -name '*.inl')
+PACKAGE_FILES := pyproject.toml CMakeLists.txt $(shell find cmake cpp python -type f ! -name '*.pyc')
+
+export PATH := $(BIN):$(PATH)
+
+.PHONY: demo test lint tidy format bench accuracy fuzz clean
+
+demo: .venv/installed
+	$(BIN)/gaussib demo
+
+test: .venv/installed .venv/group-test
+	$(BIN)/python -m pytest
+
+lint: .venv/installed .venv/group-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/python -m mypy.stubtest --concise gaussib._core
+	$(BIN)/clang-format --dry-run --Werror $(CPP_FILES)
+
+tidy: .venv/installed .venv/group-lint
+	ls cpp/bindings/*.cpp | xargs -P 2 -n 1 $(BIN)/clang-tidy --quiet -p build/python
+
+format: .venv/group-lint
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+	$(BIN)/clang-format -i $(CPP_FILES)
+
+bench: .venv/installed .venv/group-bench
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python bench/run.py --write
+
+clean:
+	rm -rf build .venv
+
+.venv/created:
+	$(PYTHON) -m venv .venv
+	$(PIP) 'pip>=25.1'
+	touch $@
+
+.venv/group-%: pyproject.toml .venv/created
+	$(PIP) --group $*
+	touch $@
+
+.venv/installed: .venv/group-build $(PACKAGE_FILES)
+	$(PIP) --no-build-isolation -C build-dir=build/python \
+		-C cmake.define.CMAKE_EXPORT_COMPILE_COMMANDS=ON '.[all]'
+	touch $@
+
+.PRECIOUS: .venv/group-%

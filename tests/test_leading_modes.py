@@ -1,0 +1,61 @@
+"""`modes=` on problems large enough for the Krylov route, against the full solver."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import gaussib as gb
+from problems import assert_solves, random_problem, transformed, with_correlations
+
+SPECTRA = {
+    "decaying": 0.95 * 0.7 ** np.arange(100),
+    "close": [0.900, 0.899, 0.898, 0.1, 0.05, 0.04],
+    "tied beyond the cut": [0.8] * 20 + [0.1],
+    "fewer than asked for": [0.6, 0.3],
+    "none": [0.0],
+    "graded": np.geomspace(1 - 1e-3, 1e-16, 64),
+    "flat": np.linspace(0.9, 0.1, 380),
+}
+
+
+@pytest.mark.parametrize("spectrum", SPECTRA)
+@pytest.mark.parametrize(("n", "m"), [(500, 500), (610, 450), (450, 610)])
+def test_leading_modes_are_those_of_the_full_solver(spectrum, n, m):
+    problem = with_correlations(SPECTRA[spectrum], n, m)
+    whole, leading = gb.solve(*problem), gb.solve(*problem, modes=5)
+    assert_allclose(leading.eigenvalues, whole.eigenvalues[:5], atol=1e-13)
+    assert_solves(leading, *problem)
+    assert_allclose(leading.information, whole.information, atol=1e-10)
+    probe = np.full(n, 1e-9 if spectrum != "tied beyond the cut" else 0)
+    assert_allclose(leading.score(probe)[:2], whole.score(probe)[:2], rtol=1e-8)
+
+
+def test_the_last_kept_mode_can_be_used_up_to_the_next_critical_point():
+    problem = with_correlations(SPECTRA["decaying"], 500, 500)
+    whole, leading = gb.solve(*problem), gb.solve(*problem, modes=5)
+    beta = whole.critical_betas[5]
+    for name in ("matrix", "cov_tx", "cov_ty", "cov_y_given_t"):
+        found, expected = (getattr(ib.encoder(beta=0.999 * beta), name) for ib in (leading, whole))
+        assert_allclose(found, expected, atol=1e-9)
+    with pytest.raises(ValueError, match="more than the 5 modes"):
+        leading.encoder(beta=1.000001 * beta)
+
+
+def test_a_tie_across_the_cut_is_refused():
+    leading = gb.solve(*with_correlations(SPECTRA["tied beyond the cut"], 500, 500), modes=5)
+    with pytest.raises(ValueError, match="more than the 5 modes"):
+        leading.curve(rate=0.01)
+
+
+def test_hard_inputs_on_the_krylov_route():
+    problem = with_correlations([1, 0.8, 0.5, 0.2], 500, 500)
+    repeat = np.eye(500)[np.r_[:500, 3, 7]] * np.resize([1e-13, 1, 1e6], (502, 1))
+    ib = gb.solve(*transformed(problem, repeat, np.eye(500)), modes=3)
+    assert_allclose(ib.correlations, [1, 0.8, 0.5])
+    assert (ib.information, ib.rank_x) == (np.inf, 500)
+    with pytest.raises(ValueError, match="above 1"):
+        gb.solve(*with_correlations([1.01, 0.5], 500, 500), modes=3)
+
+
+def test_more_modes_than_there_are():
+    assert gb.solve(*random_problem(30, 20), modes=50).vectors.shape == (20, 30)
