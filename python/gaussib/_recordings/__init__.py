@@ -1,3 +1,16 @@
-from gaussib._recordings.fit import fit
+from gaussib._recordings.fit import bootstrap, choose_windows, fit
+from gaussib._recordings.intervals import Intervals
+from gaussib._recordings.moments import Moments
+from gaussib._recordings.remarks import RecordingWarning
+from gaussib._recordings.result import Fit, WindowChoice
 
-__all__ = ["fit"]
+__all__ = [
+    "Fit",
+    "Intervals",
+    "Moments",
+    "RecordingWarning",
+    "WindowChoice",
+    "bootstrap",
+    "choose_windows",
+    "fit",
+]

@@ -1,38 +1,112 @@
-"""The bottleneck of a recording."""
+"""The bottleneck of a recording, in one call."""
 
-import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
-from gaussib._arguments import Array, integer, real_array
-from gaussib._bottleneck import Bottleneck
-from gaussib._solve import solve
+from gaussib._arguments import Seed
+from gaussib._recordings import estimates
+from gaussib._recordings.copula import normal_scores
+from gaussib._recordings.estimates import FOLDS, Lengths, Shrinkage
+from gaussib._recordings.intervals import Intervals
+from gaussib._recordings.moments import DEFAULT_BLOCKS, Moments
+from gaussib._recordings.result import Fit, WindowChoice
+from gaussib._recordings.series import Series, as_trials
 
 
 def fit(
-    series: ArrayLike,
-    target: ArrayLike | None = None,
+    series: Series,
+    target: Series = None,
     *,
     past: int,
     future: int,
     lag: int = 1,
     modes: int | None = None,
-    correct: bool,
-) -> Bottleneck:
-    """The textbook estimate from the explicit windows of a (time, channels) series."""
-    if correct:
-        raise NotImplementedError("only correct=False is available")
-    source = real_array("series", series).astype(float)
-    goal = source if target is None else real_array("target", target).astype(float)
-    past, future = integer("past", past, 1), integer("future", future, 1)
-    times = np.arange(max(past - 1, -lag), len(source) - max(lag + future - 1, 0))
-    x = _windows(source, past)[times - past + 1, ::-1].reshape(len(times), -1)
-    y = _windows(goal, future)[times + lag].reshape(len(times), -1)
-    n = x.shape[1]
-    cov = np.cov(np.hstack([x, y]), rowvar=False)
-    core = solve(cov[:n, :n], cov[n:, n:], cov[:n, n:], modes=modes)._core
-    return Bottleneck(core.with_layout(past, x.mean(axis=0), y.mean(axis=0)))
+    correct: bool = True,
+    weights: ArrayLike | None = None,
+    shrinkage: Shrinkage = 0.0,
+    copula: bool = False,
+    threads: int | None = None,
+) -> Fit:
+    """Finds what a recording's past holds about its future, or about a target's.
+
+    Args:
+        series: (time,), (time, channels), (trials, time, channels) or a list of trials; as arrays,
+            pandas objects, memory maps, Dask arrays or delayed trials. NaN marks a gap.
+        target: What to predict, on the same clock; by default the series itself.
+        past: Samples in X = (z[t], ..., z[t - past + 1]).
+        future: Samples in Y = (w[t + lag], ..., w[t + lag + future - 1]).
+        lag: Any integer. Paired samples are `past=1, future=1, lag=0`.
+        modes: Keep only this many leading modes. A request that needs a further one is refused.
+        correct: Keep only the modes that hold on held-out windows, and undo their inflation.
+            False gives the textbook estimate.
+        weights: One for each trial, which applies to each of its windows.
+        shrinkage: For too few windows: the share, below 1, that is taken off every correlation
+            before solving. "auto" chooses it by held-out information.
+        copula: First replace each channel by the normal scores of its ranks, in memory. Encoders
+            apply the same map to what they are given; their estimates are in scores.
+        threads: By default, the CPUs that the process may use, capped by OMP_NUM_THREADS.
+
+    Raises:
+        ValueError: If there are too few windows, no channel varies, or a sample is infinite.
+    """
+    marginals = None
+    if copula:
+        series, marginals = normal_scores(as_trials(series))
+        target = None if target is None else normal_scores(as_trials(target, "target"))[0]
+    if not correct and shrinkage != "auto":
+        blocks = 1
+    else:
+        trials = series.items if copula else series
+        blocks = FOLDS if getattr(trials, "simultaneous", False) is True else DEFAULT_BLOCKS
+    moments = Moments(past=past, future=future, lag=lag, blocks=blocks, threads=threads)
+    moments.add(series, target, weights=weights)
+    result = estimates.bottleneck(moments, modes, correct, shrinkage)
+    result._marginals = marginals
+    return result
 
 
-def _windows(series: Array, length: int) -> Array:
-    return sliding_window_view(series.reshape(len(series), -1), length, axis=0).swapaxes(1, 2)
+def choose_windows(
+    series: Series,
+    target: Series = None,
+    *,
+    past: Lengths,
+    future: Lengths,
+    lag: int = 1,
+    tolerance: float = 0.01,
+    weights: ArrayLike | None = None,
+    shrinkage: float = 0.0,
+    threads: int | None = None,
+) -> WindowChoice:
+    """Compares every pair of the given lengths by held-out information, from one pass.
+
+    It chooses the shortest windows that fall short of the best by no more than the share
+    `tolerance`. The other arguments are those of `fit`.
+    """
+    pasts, futures = estimates.lengths("past", past), estimates.lengths("future", future)
+    moments = Moments(past=pasts[-1], future=futures[-1], lag=lag, threads=threads)
+    moments.add(series, target, weights=weights)
+    return estimates.choose_windows(moments, pasts, futures, tolerance, shrinkage)
+
+
+def bootstrap(
+    series: Series,
+    target: Series = None,
+    *,
+    past: int,
+    future: int,
+    lag: int = 1,
+    level: float = 0.95,
+    resamples: int = 200,
+    blocks: int = 40,
+    rng: Seed = 0,
+    weights: ArrayLike | None = None,
+    threads: int | None = None,
+) -> Intervals:
+    """Confidence intervals for the corrected correlations, information and curve, from one pass.
+
+    The recording is cut into half to all of `blocks` consecutive stretches, which are resampled.
+    Each should be far longer than the series' memory, or hold several trials. The other arguments
+    are those of `fit`.
+    """
+    moments = Moments(past=past, future=future, lag=lag, blocks=blocks, threads=threads)
+    moments.add(series, target, weights=weights)
+    return estimates.bootstrap(moments, level, resamples, rng)

@@ -1,0 +1,134 @@
+// Which of a sample's modes can be told from noise, and how strong they really are.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "gaussib/recordings/corrected.hpp"
+#include "gaussib/recordings/persistence.hpp"
+
+namespace gaussib {
+
+/// With a = n/N and b = m/N, a true ρ² is seen as (ρ²(1 - a) + a)(ρ²(1 - b) + b)/ρ². This inverts
+/// that, in terms of λ. Below the edge of the noise, where it has no inverse, it continues in
+/// proportion to ρ.
+inline Mode deflated(Mode seen, double a, double b) {
+  const double leading = (1 - a) * (1 - b);
+  const double edge = std::sqrt(a * (1 - b)) + std::sqrt(b * (1 - a));
+  if (seen.correlation <= edge) {
+    const double correlation = seen.correlation / edge * std::pow(a * b / leading, 0.25);
+    return {correlation, 1 - correlation * correlation};
+  }
+  const double middle = 1 - a - b + seen.eigenvalue;
+  const double root = std::sqrt(std::max(middle * middle - 4 * leading * seen.eigenvalue, 0.0));
+  const double eigenvalue = 2 * seen.eigenvalue / (middle + root);
+  return {std::sqrt(1 - eigenvalue), eigenvalue};
+}
+
+/// The modes of a sample, tested on held-out windows.
+class Correction {
+ public:
+  /// `sample` solves `cov`, which are the summary's covariances after any shrinkage.
+  Correction(const Summary& summary, const Windows& used, const Folds& folds,
+             const WindowCovariances& cov, const PairedSource& sample, double shrinkage,
+             int threads)
+      : windows_(cov.counts.effective()) {
+    const Spectrum spectrum = sample.spectrum(0);
+    const Ranks ranks = sample.ranks(0);
+    const Index tested = modes_to_test(spectrum, ranks, shrinkage > 0);
+    const Folds::Heldout heldout = folds.hold_out(tested, shrinkage, threads);
+    heldout_ = heldout.correlations;
+
+    // Windows on either side of a boundary between folds share samples, so that a part of what
+    // was fitted is seen again.
+    const double cuts = static_cast<double>(std::max<Index>(summary.notes.simultaneous_trials, 1));
+    const double leak = std::min(0.5, static_cast<double>(used.past + used.future - 2) / 6 * cuts *
+                                          static_cast<double>(folds.count()) / cov.counts.windows);
+    const auto standard_errors = [&](Index i, double persistence) {
+      const double fresh = (heldout_[i] - leak * spectrum[i].correlation) / (1 - leak);
+      const double independent = windows_ / (persistence * summary.notes.redundancy);
+      return std::atanh(std::clamp(fresh, 0.0, 1 - kEpsilon)) *
+             std::sqrt(std::max(independent - 3, 1.0));
+    };
+
+    Index candidates = tested;
+    while (candidates > 0 && standard_errors(candidates - 1, 1) < kThreshold) --candidates;
+    ModePairs pairs = sample.pairs(candidates);
+    const Vector persistences = persistence(summary, used, cov, pairs, heldout);
+    for (Index i = 0; i < candidates; ++i) {
+      const bool in_order = static_cast<Index>(kept_.size()) == i;
+      const double threshold = in_order ? kThreshold : kThresholdAfterFailure;
+      if (spectrum[i].correlation > 0 && standard_errors(i, persistences[i]) >= threshold) {
+        kept_.push_back({i, spectrum[i]});
+      }
+    }
+    vectors_ = std::move(pairs.x);
+    if (shrinkage > 0) {
+      take_heldout_strengths();
+    } else {
+      deflate(ranks);
+    }
+  }
+
+  const std::vector<KeptMode>& kept() const { return kept_; }
+  const Vector& heldout() const { return heldout_; }
+
+  /// The sample's leading vectors, down to the last that was kept.
+  const Matrix& vectors() const { return vectors_; }
+
+  /// The bits that the kept modes showed on windows that they were not fitted to.
+  double heldout_information() const {
+    double bits = 0;
+    for (const KeptMode& kept : kept_) bits += heldout_mode(kept).information();
+    return bits;
+  }
+
+ private:
+  // In standard errors. Each fold helps to train the others, which widens the held-out
+  // correlation's spread by up to √2, so the first is about the 1% level.
+  static constexpr double kThreshold = 3.5;
+  static constexpr double kThresholdAfterFailure = 5;
+
+  // A mode inside the bulk of the noise has a direction that is mostly noise too.
+  Index modes_to_test(const Spectrum& spectrum, Ranks ranks, bool shrunk) const {
+    constexpr Index kSpare = 8;
+    const double a = ranks.x / windows_;
+    const double b = ranks.y / windows_;
+    Index above = static_cast<Index>(windows_ / 8);
+    if (!shrunk) {
+      const double edge = std::sqrt(a * (1 - b)) + std::sqrt(b * (1 - a));
+      for (above = 0; spectrum[above].correlation > edge;) ++above;
+    }
+    return std::min(spectrum.count, above + kSpare);
+  }
+
+  // Of k modes, each is free in n - k/2 directions of X on average, and likewise of Y.
+  void deflate(Ranks ranks) {
+    const double shared = 0.5 * static_cast<double>(kept_.size());
+    for (KeptMode& kept : kept_) {
+      kept.mode = deflated(kept.mode, (ranks.x - shared) / windows_, (ranks.y - shared) / windows_);
+    }
+  }
+
+  // No formula gives the inflation under shrinkage.
+  void take_heldout_strengths() {
+    for (KeptMode& kept : kept_) kept.mode = heldout_mode(kept);
+    std::stable_sort(kept_.begin(), kept_.end(), [](const KeptMode& a, const KeptMode& b) {
+      return a.mode.correlation > b.mode.correlation;
+    });
+  }
+
+  Mode heldout_mode(const KeptMode& kept) const {
+    const double correlation = std::min(heldout_[kept.number], 1.0);
+    const double eigenvalue = 1 - correlation * correlation;
+    return eigenvalue > 1e3 * kEpsilon ? Mode{correlation, eigenvalue} : Mode{1, 0};
+  }
+
+  double windows_;
+  Vector heldout_;
+  Matrix vectors_;
+  std::vector<KeptMode> kept_;
+};
+
+}  // namespace gaussib

@@ -1,0 +1,118 @@
+// The covariances of the explicit windows, from their sums.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "gaussib/recordings/block.hpp"
+#include "gaussib/sources/whitened.hpp"
+
+namespace gaussib {
+
+/// Divided by N - 1, or with weights by Σw - Σw²/Σw. X is newest sample first.
+class WindowCovariances {
+  Buffer<> storage_;
+
+ public:
+  /// Spends `sums`. `used` may have a shorter past and future than the windows that were summed.
+  /// `resolution` is the relative spacing of the numbers in which the samples came.
+  WindowCovariances(Block& sums, const Stacking& stacking, const Windows& used, const Vector& level,
+                    double resolution)
+      : WindowCovariances(used.past * stacking.channels_x(), used.future * stacking.channels_y()) {
+    counts = sums.counts();
+    const Vector centre = sums.window_sums() / counts.weight;
+    const auto products = sums.expand();
+    const Vector squares = products.diagonal() / counts.weight;
+    const double divisor = counts.weight - counts.squared_weight / counts.weight;
+    const Side side_x{stacking.strip_x(), stacking.slot_x(0), -stacking.channels_x(), used.past};
+    const Side side_y{stacking.strip_y(), stacking.slot_y(0), stacking.channels_y(), used.future};
+
+    const auto write = [&](const Side& rows, const Side& cols, double* out) {
+      const double scale = 1 / divisor;
+      cols.for_each([&](Index /*variable*/, Index slot, Index /*channel*/) {
+        const double* column = &products(0, slot);
+        const double mean = centre[slot];
+        rows.for_each([&](Index /*variable*/, Index row, Index /*channel*/) {
+          *out++ = scale * (column[row] - counts.weight * (centre[row] * mean));
+        });
+      });
+    };
+    write(side_x, side_x, x.data());
+    write(side_y, side_y, y.data());
+    write(side_y, side_x, yx.data());
+
+    // An entry's error follows the largest second moment that its channel has at any step.
+    const double rounding = kEpsilon * (4 + 0.5 * std::sqrt(counts.additions));
+    const auto finish = [&](const Side& side, MatrixMap& cov, Vector& mean, auto&& cross) {
+      const Strip& strip = side.strip;
+      const Vector largest =
+          ConstMatrixMap(&squares[strip.slot], strip.channels, strip.steps).rowwise().maxCoeff();
+      side.for_each([&](Index i, Index slot, Index channel) {
+        mean[i] = level[strip.column + channel] + centre[slot];
+        const double error = rounding * largest[channel];
+        if (!std::isfinite(error)) refuse("the samples are too large: their squares overflow");
+        if (cov(i, i) > 8 * error) {
+          const double grain = resolution * resolution * (mean[i] * mean[i] + cov(i, i));
+          precision = std::clamp((error + grain) / cov(i, i), precision, kCoarsest);
+        } else {
+          cov.row(i).setZero();
+          cov.col(i).setZero();
+          cross.col(i).setZero();
+        }
+      });
+    };
+    finish(side_x, x, mean_x, yx);
+    finish(side_y, y, mean_y, yx.transpose());
+  }
+
+  /// Multiplies all but the variances by `factor`.
+  void scale_correlations(double factor) {
+    if (factor == 1) return;
+    for (MatrixMap* cov : {&x, &y}) {
+      const Vector variances = cov->diagonal();
+      *cov *= factor;
+      cov->diagonal() = variances;
+    }
+    yx *= factor;
+  }
+
+  auto xy() const { return yx.transpose(); }
+  Covariances view() const { return {strided(x), strided(y), strided(xy()), precision}; }
+
+  MatrixMap x;
+  MatrixMap y;
+  MatrixMap yx;
+  Vector mean_x;
+  Vector mean_y;
+  Counts counts;
+  double precision = kEpsilon;  // the relative error of the entries
+
+ private:
+  static constexpr double kCoarsest = 1e-9;
+
+  struct Side {
+    const Strip& strip;
+    Index first_slot;
+    Index step;
+    Index steps;
+
+    /// Calls use(variable, slot, channel).
+    template <class Use>
+    void for_each(const Use& use) const {
+      const Index channels = strip.channels;
+      for (Index i = 0; i < steps; ++i) {
+        for (Index c = 0; c < channels; ++c) use(i * channels + c, first_slot + i * step + c, c);
+      }
+    }
+  };
+
+  WindowCovariances(Index n, Index m)
+      : storage_(n * n + m * m + n * m),
+        x(storage_.data(), n, n),
+        y(x.data() + n * n, m, m),
+        yx(y.data() + m * m, m, n),
+        mean_x(n),
+        mean_y(m) {}
+};
+
+}  // namespace gaussib

@@ -1,0 +1,142 @@
+"""Reduces Dask arrays and delayed trials to moments, on the scheduler in use."""
+
+import itertools
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from gaussib._arguments import Array
+from gaussib._extras import require
+from gaussib._recordings.pieces import require_equal_lengths, require_paired
+from gaussib._recordings.progress import Progress
+from gaussib._recordings.series import Trials, is_dask_array, is_delayed
+
+if TYPE_CHECKING:
+    from gaussib._recordings.moments import Moments
+
+_MERGED_AT_ONCE = 4
+
+
+class _Part(NamedTuple):
+    """The trials of one task, or a stretch of one trial that starts at `row`."""
+
+    series: Any
+    target: Any
+    trials: slice
+    row: int = 0
+
+
+def is_remote(series: Trials, target: Trials | None) -> bool:
+    if "dask" not in sys.modules:
+        return False
+    return _is_lazy(series.items) or (target is not None and _is_lazy(target.items))
+
+
+def reduce(
+    blank: "Moments", series: Trials, target: Trials | None, weights: Array | None
+) -> "Moments":
+    """The moments of all trials, with the settings of `blank`. Only moments cross the network,
+    apart from the samples that neighbouring chunks share a window with."""
+    dask = require("dask", "dask")
+    require_paired(series, target)
+    overlap = blank._remarks.span - 1
+    parts = list(_parts(series, target, overlap))
+    tasks = [
+        dask.delayed(_summarise)(
+            blank,
+            part.series,
+            part.target,
+            None if weights is None else weights[part.trials],
+            (part.trials.start, part.row),
+        )
+        for part in parts
+    ]
+    leaves = tasks
+    overlaps = [overlap if part.row else None for part in parts]
+    while len(tasks) > 1:
+        groups = [slice(i, i + _MERGED_AT_ONCE) for i in range(0, len(tasks), _MERGED_AT_ONCE)]
+        tasks = [dask.delayed(_merge)(tasks[group], overlaps[group]) for group in groups]
+        overlaps = overlaps[::_MERGED_AT_ONCE]
+    return compute(tasks[0], leaves, "reading") if tasks else blank
+
+
+def compute(result: Any, steps: list[Any], description: str) -> Any:
+    """Computes a delayed result, with a bar that counts the delayed `steps` on its way."""
+    dask = require("dask", "dask")
+    client = getattr(dask.base.get_scheduler(), "__self__", None)
+    with Progress(description, len(steps)) as progress:
+        if client is None:
+            keys, done = {step.key for step in steps}, itertools.count(1)
+
+            def count(key: Any, *details: Any) -> None:
+                if key in keys:
+                    progress.reach(next(done))
+
+            with require("dask.callbacks", "dask").Callback(posttask=count):
+                return result.compute()
+        # Waiting on the steps themselves would keep their results in the workers' memory.
+        future, *marks = client.compute([result, *map(dask.delayed(_forget), steps)])
+        finished = require("distributed", "dask").as_completed([future, *marks], loop=client.loop)
+        for number, latest in enumerate(finished, 1):
+            if latest is future:
+                break
+            progress.reach(number)
+        return future.result()
+
+
+def _is_lazy(items: Any) -> bool:
+    if isinstance(items, list):
+        return any(is_delayed(trial) or is_dask_array(trial) for trial in items)
+    return is_dask_array(items)
+
+
+def _parts(series: Trials, target: Trials | None, overlap: int) -> Iterator[_Part]:
+    x, y = series.items, None if target is None else target.items
+    lazy: Any = x if _is_lazy(x) else y
+    if series.is_stacked and (target is None or target.is_stacked) and lazy.numblocks[1] == 1:
+        for first, end in itertools.pairwise(np.cumsum([0, *lazy.chunks[0]]).tolist()):
+            yield _Part(x[first:end], None if y is None else y[first:end], slice(first, end))
+        return
+    for i in range(len(series)):
+        yield from _stretches(x[i], None if y is None else y[i], i, overlap)
+
+
+def _stretches(x: Any, y: Any, trial: int, overlap: int) -> Iterator[_Part]:
+    """One part for each chunk of time in which a window starts."""
+    trials = slice(trial, trial + 1)
+    lazy = x if is_dask_array(x) else y
+    if is_delayed(x) or is_delayed(y) or not is_dask_array(lazy):
+        yield _Part([x], None if y is None else [y], trials)
+        return
+    length = x.shape[0]
+    require_equal_lengths(length, length if y is None else y.shape[0], trial)
+    starts = sorted({0, *(row for row in np.cumsum(lazy.chunks[0]) if row < length - overlap)})
+    for first, end in itertools.pairwise([*map(int, starts), length]):
+        rows = slice(first, end + overlap)
+        yield _Part([x[rows]], None if y is None else [y[rows]], trials, first)
+
+
+def _summarise(
+    blank: "Moments", series: Any, target: Any, weights: Array | None, start: tuple[int, int]
+) -> "Moments":
+    moments = blank._blank()
+    moments._threads = 1  # The scheduler runs as many tasks as there are cores.
+    try:
+        return moments.add(series, target, weights=weights)
+    except ValueError as error:
+        raise ValueError(
+            "counting from row {1} of trial {0}: ".format(*start) + str(error)
+        ) from None
+
+
+def _merge(parts: list["Moments"], overlaps: list[int | None]) -> "Moments":
+    merged = parts[0]._blank()._absorb(parts[0])
+    for part, overlap in zip(parts[1:], overlaps[1:], strict=True):
+        merged._absorb(part, overlap)
+    return merged
+
+
+def _forget(result: object) -> None:
+    return None

@@ -1,0 +1,65 @@
+"""The Gaussian copula transform: each channel's values become the normal scores of their ranks."""
+
+import numpy as np
+
+from gaussib._arguments import Array
+from gaussib._recordings.series import Trials
+
+_KNOTS = 513
+
+
+def normal_scores(trials: Trials) -> tuple[Trials, Array]:
+    """The trials, ranked together, and the map for other data: (values or scores, channels, knots).
+
+    Ties share their mean rank.
+    """
+    from scipy.special import ndtr, ndtri
+
+    arrays = list(trials.arrays())
+    widths = {array.shape[1] for array in arrays if len(array)}
+    if len(widths) != 1:
+        raise ValueError(
+            f"{trials.name} must have samples, and the same channels in every trial; found "
+            f"{sorted(widths)} channels"
+        )
+    pooled = np.concatenate([array for array in arrays if len(array)], dtype=np.float64)
+    if np.isinf(pooled).any():
+        raise ValueError(f"{trials.name} holds infinity; mark a missing sample with NaN")
+    marginals = np.zeros((2, pooled.shape[1], _KNOTS))
+    for channel, column in enumerate(pooled.T):
+        present = ~np.isnan(column)
+        values, which, counts = np.unique(column[present], return_inverse=True, return_counts=True)
+        if len(values) == 0:
+            continue
+        ends = np.cumsum(counts)
+        scores = ndtri((ends - (counts - 1) / 2) / (ends[-1] + 1))
+        column[present] = scores[which]
+        if len(values) <= _KNOTS:
+            knots = np.minimum(np.arange(_KNOTS), len(values) - 1)
+        else:
+            shares = ndtr(np.linspace(float(scores[0]), float(scores[-1]), _KNOTS))
+            knots = np.searchsorted(ends, shares * ends[-1])
+        marginals[:, channel] = values[knots], scores[knots]
+    ranked = _Ranked(np.split(pooled, np.cumsum([len(array) for array in arrays])[:-1]), trials)
+    return Trials(ranked, trials.name, trials.names), marginals
+
+
+def apply_marginals(marginals: Array, samples: Array) -> Array:
+    """Maps the last axis, which runs through the channels once or repeatedly."""
+    channels = marginals.shape[1]
+    if samples.shape[-1] % channels:
+        raise ValueError(f"expected samples of {channels} channels; found shape {samples.shape}")
+    scores = np.empty(samples.shape)
+    for channel, (values, knots) in enumerate(zip(*marginals, strict=True)):
+        scores[..., channel::channels] = np.interp(samples[..., channel::channels], values, knots)
+    return scores
+
+
+class _Ranked(list[Array]):
+    """Keeps what the original trials said of their shape and their independence."""
+
+    def __init__(self, arrays: list[Array], original: Trials) -> None:
+        super().__init__(arrays)
+        self.sample_shape = original.sample_shape or ()
+        self.simultaneous = getattr(original.items, "simultaneous", False)
+        self.redundancy = getattr(original.items, "redundancy", 1.0)

@@ -1,0 +1,115 @@
+"""What a recording gives."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from gaussib import _core
+from gaussib._arguments import Array
+from gaussib._bottleneck import Bottleneck
+from gaussib._channels import Channels
+from gaussib._state import State, Stateful
+
+
+class Evidence(NamedTuple):
+    windows: int
+    dropped_windows: int
+    sample_correlations: Array
+    heldout_correlations: Array
+    heldout_information: float
+    kept: Array
+    shrinkage: float
+    corrected: bool
+
+
+class Fit(Bottleneck, kind="fit"):
+    """The bottleneck of a recording, and the evidence that it rests on.
+
+    If it is corrected, it holds only the modes that can be told from noise, which may be none.
+    `cov_x` and `cov_y` are then the sample's, and `cov_xy` is what the corrected modes imply.
+    """
+
+    def __init__(self, core: _core.Batch, channels: Channels, evidence: Evidence) -> None:
+        super().__init__(core, channels)
+        self._evidence = evidence
+        self._marginals: Array | None = None  # as copula.normal_scores gives them
+
+    @property
+    def windows(self) -> int:
+        """The number of windows that were used."""
+        return self._evidence.windows
+
+    @property
+    def dropped_windows(self) -> int:
+        """The number of windows that were left out because they touch a gap."""
+        return self._evidence.dropped_windows
+
+    @property
+    def corrected(self) -> bool:
+        """Whether this is the corrected estimate, rather than the textbook's."""
+        return self._evidence.corrected
+
+    @property
+    def sample_correlations(self) -> Array:
+        """The textbook estimates of ρ, which are inflated."""
+        return self._evidence.sample_correlations
+
+    @property
+    def heldout_correlations(self) -> Array:
+        """What the sample's leading modes come to on windows that they were not fitted to.
+
+        It covers the modes above the bulk of the noise and eight more; none if not `corrected`.
+        """
+        return self._evidence.heldout_correlations
+
+    @property
+    def heldout_information(self) -> float:
+        """The bits that the kept modes showed on held-out windows; NaN if not `corrected`."""
+        return self._evidence.heldout_information
+
+    @property
+    def kept(self) -> Array:
+        """Each mode's index in `sample_correlations`."""
+        modes = len(self.correlations)
+        return self._evidence.kept[:modes] if self.corrected else np.arange(modes)
+
+    @property
+    def shrinkage(self) -> float:
+        """The shrinkage that was used."""
+        return self._evidence.shrinkage
+
+    def _state(self) -> State:
+        copula = {} if self._marginals is None else {"marginals": self._marginals}
+        return {**super()._state(), **self._evidence._asdict(), **copula}
+
+    @classmethod
+    def _from_state(cls, state: State) -> "Fit":
+        result = super()._from_state(state)
+        values = (np.asarray(state[name]) for name in Evidence._fields)
+        result._evidence = Evidence._make(each if each.ndim else each.item() for each in values)
+        result._marginals = state.get("marginals")
+        return result
+
+
+@dataclass(frozen=True, eq=False)
+class WindowChoice(Stateful, kind="window_choice"):
+    """Window lengths compared by held-out information, all on the same windows."""
+
+    pasts: Array
+    futures: Array
+    information: Array
+    """(pasts, futures), in bits."""
+    past: int
+    """With `future`, the shortest windows that come within the tolerance of the best."""
+    future: int
+    fit: Fit
+    """The corrected bottleneck of the chosen lengths."""
+
+    def _state(self) -> State:
+        return dict(vars(self))
+
+    @classmethod
+    def _from_state(cls, state: State) -> "WindowChoice":
+        lengths = int(state["past"]), int(state["future"])
+        return cls(state["pasts"], state["futures"], state["information"], *lengths, state["fit"])
