@@ -1,0 +1,102 @@
+// The question that is put to a process: how much of its past, and what to predict.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <utility>
+
+#include "gaussib/linalg/products.hpp"
+#include "gaussib/sources/options.hpp"
+
+namespace gaussib {
+
+/// The length of an infinite window.
+inline constexpr Index kForever = std::numeric_limits<Index>::max();
+
+/// Channels that read a process: signal x + sensor ε, for its hidden x and its sensor noise ε.
+struct Readout {
+  Matrix signal;
+  Matrix sensor;
+
+  Index channels() const { return signal.rows(); }
+
+  /// The observation z = C x + ε itself.
+  static Readout observing(const ConstView& observation) {
+    return {observation, Matrix::Identity(observation.rows(), observation.rows())};
+  }
+};
+
+/// What the future window holds. By default it is the observation, with its sensor noise.
+struct Predicted {
+  enum class Kind : std::uint8_t { observation, signal, state, channel, weights };
+
+  Kind kind = Kind::observation;
+  Index index = 0;
+  Matrix matrix;
+
+  /// C x, without sensor noise.
+  static Predicted signal() { return {Kind::signal, 0, {}}; }
+
+  /// x
+  static Predicted state() { return {Kind::state, 0, {}}; }
+
+  /// One channel of the observation, with its sensor noise.
+  static Predicted channel(Index index) { return {Kind::channel, index, {}}; }
+
+  /// matrix x
+  static Predicted weights(Matrix matrix) { return {Kind::weights, 0, std::move(matrix)}; }
+
+  Readout readout(const ConstView& observation) const {
+    const Index channels = observation.rows();
+    const Index states = observation.cols();
+    const auto clean = [&](const Matrix& rows) {
+      return Readout{rows, Matrix::Zero(rows.rows(), channels)};
+    };
+    if (kind == Kind::observation) return Readout::observing(observation);
+    if (kind == Kind::signal) return clean(observation);
+    if (kind == Kind::state) return clean(Matrix::Identity(states, states));
+    if (kind == Kind::channel) {
+      if (index < 0 || index >= channels) {
+        refuse("target must be a channel from 0 to ", channels - 1, "; found ", index);
+      }
+      return {observation.row(index), Vector::Unit(channels, index).transpose()};
+    }
+    if (matrix.cols() != states || matrix.rows() == 0) {
+      refuse("target must have rows of ", states, " weights, one for each hidden variable; found ",
+             matrix.rows(), " x ", matrix.cols());
+    }
+    linalg::require_finite(strided(matrix), "target");
+    return clean(matrix);
+  }
+};
+
+/// X is (z[t], ..., z[t - past + 1]) and Y is the target from t + lag to t + lag + future - 1.
+struct Horizon {
+  Index past = 1;
+  Index future = 1;
+  Index lag = 1;
+  Predicted target{};
+
+  void validate() const {
+    constexpr Index kLongest = Index{1} << 40;
+    for (const auto& [name, length] : {std::pair{"past", past}, std::pair{"future", future}}) {
+      if (length < 1 || (length > kLongest && length != kForever)) {
+        refuse(name, " must be from 1 to ", kLongest, ", or infinite; found ", length);
+      }
+    }
+    if (lag < -kLongest || lag > kLongest)
+      refuse("lag must be within ±", kLongest, "; found ", lag);
+  }
+};
+
+/// A checked covariance's root: cov = root rootᵀ, with one column for each independent variable.
+inline Matrix covariance_root(const ConstView& cov, const char* name, double precision) {
+  const StridedMap given = strided(cov);
+  const Tolerance tolerance(cov.rows(), std::max(precision, apparent_precision({&given})));
+  const Whitener<> whitener(given, name, tolerance);
+  Matrix root = Matrix::Identity(cov.rows(), whitener.rank());
+  if (root.size() > 0) whitener.colour(root);
+  return root;
+}
+
+}  // namespace gaussib
