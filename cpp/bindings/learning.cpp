@@ -34,7 +34,7 @@ const Part kLearning("learning", [](py::module_& module) {
       .def("apply", [](const WindowMatrix& windows, const Doubles& filters, int threads) {
         const ConstMatrixMap columns = columns_of(filters);
         return computed({windows.count(), columns.cols()},
-                        [&](double* out) { windows.apply(columns, nullptr, out, threads); });
+                        [&](double* out) { windows.apply(columns, out, threads); });
       });
 
   py::class_<SampleObjective>(module, "Objective")

@@ -8,14 +8,12 @@ import re
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 
 from gaussib._arguments import Array, integer
+from gaussib._state import PathLike
 from gaussib.movies._decode import IMAGE_SUFFIXES, array_frames, image_frames, video_frames
-
-PathLike: TypeAlias = str | os.PathLike[str]
 
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # ITU-R BT.601
 

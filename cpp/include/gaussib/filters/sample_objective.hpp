@@ -2,6 +2,9 @@
 //   rate = h(T) - h(ξ),   relevance >= h(T) - h(T - B Y) for any B.
 #pragma once
 
+#include <numeric>
+#include <vector>
+
 #include "gaussib/filters/blurred_entropy.hpp"
 #include "gaussib/filters/window_matrix.hpp"
 
@@ -30,9 +33,12 @@ class SampleObjective {
   SampleObjective(const WindowMatrix& past, const WindowMatrix& future, Index filters,
                   int threads = 0)
       : past_(&past), future_(&future), filters_(filters), threads_(threads) {
-    if (past.count() != future.count()) {
-      refuse("there are ", past.count(), " past windows but ", future.count(), " future ones");
+    bool paired = past.piece_count() == future.piece_count();
+    for (Index i = 0; paired && i < past.piece_count(); ++i) {
+      paired = past.piece(i).count == future.piece(i).count;
     }
+    if (!paired) refuse("the past and future windows must come in runs of the same lengths");
+    chunk_ = past.pieces_per_chunk(filters * (past.size() + future.size()));
     require_memory(2 * static_cast<double>(filters * past.count()), "the codes of all windows",
                    "use fewer windows, such as by a larger stride between patches");
     storage_ = Buffer<>(2 * filters * past.count());
@@ -45,27 +51,66 @@ class SampleObjective {
       refuse("expected ", filters_, " filters and predictors; found ", filters.cols(), " and ",
              predictor.cols());
     }
-    MatrixMap code(storage_.data(), filters_, past_->count());
-    MatrixMap residual(storage_.data() + code.size(), filters_, past_->count());
-    const Matrix opposite = -predictor;
-    past_->apply(filters, nullptr, code.data(), threads_);
-    future_->apply({opposite.data(), opposite.rows(), filters_}, code.data(), residual.data(),
-                   threads_);
-    // From here on, both hold the gradients of their entropies.
-    const double rate = blurred_entropy(code, true, threads_);
-    const double relevance = rate - blurred_entropy(residual, true, threads_);
+    past_->check_filters(filters);
+    future_->check_filters(predictor);
+    project(filters, predictor);
+    const Index count = past_->count();
+    const double rate = blurred_entropy(code(0, count), true, threads_);
+    const double relevance = rate - blurred_entropy(residual(0, count), true, threads_);
     const double excess = rate - cost.goal;
-    const double code_weight = cost.price + cost.stiffness * excess - 1;
+    const Matrix gradient = pull_back(cost.price + cost.stiffness * excess - 1);
     return {cost.price * rate - relevance + 0.5 * cost.stiffness * excess * excess, rate, relevance,
-            past_->adjoint(code_weight * code + residual, threads_),
-            -future_->adjoint(residual, threads_)};
+            gradient.topRows(past_->size()), -gradient.bottomRows(future_->size())};
   }
 
  private:
+  MatrixMap code(Index first, Index count) {
+    return {storage_.data() + first * filters_, filters_, count};
+  }
+  MatrixMap residual(Index first, Index count) { return code(past_->count() + first, count); }
+
+  // Both passes take a piece's future right after its past, while its samples are in the cache.
+
+  /// code = W X and residual = W X - B Y.
+  void project(const ConstMatrixMap& filters, const ConstMatrixMap& predictor) {
+    parallel_for(past_->piece_count(), chunk_, threads_, [&](Index begin, Index end) {
+      WindowMatrix::Reader past(*past_);
+      WindowMatrix::Reader future(*future_);
+      for (Index i = begin; i < end; ++i) {
+        MatrixMap whole = code(past_->piece(i).first, past_->piece(i).count);
+        MatrixMap rest = residual(past_->piece(i).first, past_->piece(i).count);
+        past.apply(i, filters, whole.data());
+        future.apply(i, predictor, rest.data());
+        rest = whole - rest;
+      }
+    });
+  }
+
+  /// X (code_weight code + residual)ᵀ above Y residualᵀ, once those hold their entropies'
+  /// gradients.
+  Matrix pull_back(double code_weight) {
+    const Matrix zero = Matrix::Zero(past_->size() + future_->size(), filters_);
+    const auto chunks = static_cast<std::size_t>((past_->piece_count() + chunk_ - 1) / chunk_);
+    std::vector<Matrix> parts(chunks);
+    parallel_for(past_->piece_count(), chunk_, threads_, [&](Index begin, Index end) {
+      WindowMatrix::Reader past(*past_);
+      WindowMatrix::Reader future(*future_);
+      Matrix& part = parts[static_cast<std::size_t>(begin / chunk_)] = zero;
+      for (Index i = begin; i < end; ++i) {
+        const MatrixMap whole = code(past_->piece(i).first, past_->piece(i).count);
+        const MatrixMap rest = residual(past_->piece(i).first, past_->piece(i).count);
+        past.add_adjoint(i, code_weight * whole + rest, part.topRows(past_->size()));
+        future.add_adjoint(i, rest, part.bottomRows(future_->size()));
+      }
+    });
+    return std::accumulate(parts.begin(), parts.end(), zero);
+  }
+
   const WindowMatrix* past_;
   const WindowMatrix* future_;
   Index filters_;
   int threads_;
+  Index chunk_ = 1;
   Buffer<> storage_;
 };
 

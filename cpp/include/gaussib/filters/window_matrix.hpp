@@ -23,18 +23,25 @@ struct WindowRun {
 /// The samples are viewed, not copied.
 class WindowMatrix {
  public:
+  /// Consecutive windows that are worked on together. The runs alone decide the pieces.
+  struct Piece {
+    Index start;  // in the samples
+    Index count;
+    Index first;  // among the windows
+  };
+
   WindowMatrix(const ConstVectorMap& samples, std::vector<Index> offsets, Index taps,
                const std::vector<WindowRun>& runs)
       : samples_(samples.data()), offsets_(std::move(offsets)), taps_(taps) {
+    constexpr Index kLongestPiece = 1024;
     if (offsets_.empty() || taps < 1) refuse("a window needs a channel and a sample");
     const auto [lowest, highest] = std::minmax_element(offsets_.begin(), offsets_.end());
-    const Index most = round_up(std::clamp<Index>(16384 / channels(), 64, 1024), linalg::kFirBlock);
     for (const WindowRun& run : runs) {
       if (run.start + *lowest < 0 || run.start + *highest + run.count + taps - 1 > samples.size()) {
         refuse("the run of windows from ", run.start, " leaves the ", samples.size(), " samples");
       }
-      for (Index done = 0; done < run.count; done += most) {
-        const Index count = std::min(most, run.count - done);
+      for (Index done = 0; done < run.count; done += kLongestPiece) {
+        const Index count = std::min(kLongestPiece, run.count - done);
         pieces_.push_back({run.start + done, count, count_});
         count_ += count;
         longest_ = std::max(longest_, round_up(count, linalg::kFirBlock));
@@ -44,76 +51,77 @@ class WindowMatrix {
 
   Index count() const { return count_; }
   Index size() const { return taps_ * channels(); }
-
-  /// out = filtersᵀ X, (filters x windows), plus `base` if that is not null.
-  void apply(const ConstMatrixMap& filters, const double* base, double* out, int threads) const {
-    if (filters.rows() != size()) {
-      refuse("filters must have ", size(), " weights each; found ", filters.rows());
-    }
-    const Index k = filters.cols();
-    parallel_for(piece_count(), pieces_per_chunk(k), threads, [&](Index begin, Index end) {
-      Matrix signal = blank_signal();
-      for (Index i = begin; i < end; ++i) {
-        const Piece& piece = gather(i, signal);
-        VectorMap result(out + piece.first * k, piece.count * k);
-        GAUSSIB_DISPATCH(filter_bank)(signal.data(), signal.rows(), channels(), taps_,
-                                      filters.data(), k, piece.count, result.data());
-        if (base != nullptr) result += ConstVectorMap(base + piece.first * k, result.size());
-      }
-    });
-  }
-
-  /// X weightsᵀ, for any Eigen expression of (filters x windows).
-  template <class Weights>
-  Matrix adjoint(const Weights& weights, int threads) const {
-    const Index k = weights.rows();
-    const Index chunk = pieces_per_chunk(k);
-    std::vector<Matrix> parts(static_cast<std::size_t>((piece_count() + chunk - 1) / chunk));
-    parallel_for(piece_count(), chunk, threads, [&](Index begin, Index end) {
-      Matrix part = Matrix::Zero(size(), k);
-      Matrix signal = blank_signal();
-      Vector row(longest_);
-      for (Index i = begin; i < end; ++i) {
-        const Piece& piece = gather(i, signal);
-        const Index padded = round_up(piece.count, simd::kMaxWidth);
-        row.segment(piece.count, padded - piece.count).setZero();
-        for (Index f = 0; f < k; ++f) {
-          row.head(piece.count) = weights.row(f).segment(piece.first, piece.count);
-          GAUSSIB_DISPATCH(correlate_windows)(signal.data(), signal.rows(), channels(), taps_,
-                                              row.data(), padded, part.col(f).data());
-        }
-      }
-      parts[static_cast<std::size_t>(begin / chunk)] = std::move(part);
-    });
-    Matrix total = Matrix::Zero(size(), k);
-    for (const Matrix& part : parts) total += part;
-    return total;
-  }
-
- private:
-  struct Piece {
-    Index start;  // in the samples
-    Index count;
-    Index first;  // among the windows
-  };
-
-  Index channels() const { return static_cast<Index>(offsets_.size()); }
   Index piece_count() const { return static_cast<Index>(pieces_.size()); }
-  Matrix blank_signal() const { return Matrix::Zero(longest_ + taps_ - 1, channels()); }
+  const Piece& piece(Index index) const { return pieces_[static_cast<std::size_t>(index)]; }
 
-  Index pieces_per_chunk(Index filters) const {
-    const double nanoseconds = 0.05 * static_cast<double>(longest_ * (filters * size() + 20));
+  /// How many pieces are worth a thread, for this many weights on each window.
+  Index pieces_per_chunk(Index weights) const {
+    const double nanoseconds = 0.05 * static_cast<double>(longest_ * (weights + 20));
     return std::max(chunk_size(nanoseconds), piece_count() / 256);
   }
 
-  const Piece& gather(Index index, Matrix& signal) const {
-    const Piece& piece = pieces_[static_cast<std::size_t>(index)];
-    Index channel = 0;
-    for (const Index offset : offsets_) {
-      std::copy_n(samples_ + offset + piece.start, piece.count + taps_ - 1, &signal(0, channel++));
+  void check_filters(const ConstMatrixMap& filters) const {
+    if (filters.rows() != size()) {
+      refuse("filters must have ", size(), " weights each; found ", filters.rows());
     }
-    return piece;
   }
+
+  /// One thread's products with the columns of X that belong to one piece.
+  class Reader {
+   public:
+    explicit Reader(const WindowMatrix& x)
+        : x_(&x), signal_(Matrix::Zero(x.longest_ + x.taps_ - 1, x.channels())), row_(x.longest_) {}
+
+    /// out = filtersᵀ X, (filters x windows).
+    void apply(Index index, const ConstMatrixMap& filters, double* out) {
+      const Index count = gather(index);
+      GAUSSIB_DISPATCH(filter_bank)(signal_.data(), signal_.rows(), x_->channels(), x_->taps_,
+                                    filters.data(), filters.cols(), count, out);
+    }
+
+    /// total += X weightsᵀ, for an Eigen expression of (filters x windows).
+    template <class Weights>
+    void add_adjoint(Index index, const Weights& weights, View total) {
+      const Index count = gather(index);
+      const Index padded = round_up(count, simd::kMaxWidth);
+      row_.segment(count, padded - count).setZero();
+      for (Index f = 0; f < weights.rows(); ++f) {
+        row_.head(count) = weights.row(f);
+        GAUSSIB_DISPATCH(correlate_windows)(signal_.data(), signal_.rows(), x_->channels(),
+                                            x_->taps_, row_.data(), padded, total.col(f).data());
+      }
+    }
+
+   private:
+    Index gather(Index index) {
+      const Piece& piece = x_->piece(index);
+      Index channel = 0;
+      for (const Index offset : x_->offsets_) {
+        std::copy_n(x_->samples_ + offset + piece.start, piece.count + x_->taps_ - 1,
+                    &signal_(0, channel++));
+      }
+      return piece.count;
+    }
+
+    const WindowMatrix* x_;
+    Matrix signal_;
+    Vector row_;
+  };
+
+  /// out = filtersᵀ X, (filters x windows).
+  void apply(const ConstMatrixMap& filters, double* out, int threads) const {
+    check_filters(filters);
+    const Index chunk = pieces_per_chunk(filters.size());
+    parallel_for(piece_count(), chunk, threads, [&](Index begin, Index end) {
+      Reader reader(*this);
+      for (Index i = begin; i < end; ++i) {
+        reader.apply(i, filters, out + piece(i).first * filters.cols());
+      }
+    });
+  }
+
+ private:
+  Index channels() const { return static_cast<Index>(offsets_.size()); }
 
   const double* samples_;
   std::vector<Index> offsets_;

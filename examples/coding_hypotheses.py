@@ -1,0 +1,34 @@
+"""Five coding hypotheses on the information plane of a movie's pixels, and their filters."""
+
+import argparse
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import numpy as np
+
+import gaussib as gb
+from gaussib import retina
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("out", nargs="?", type=Path, default=Path())
+parser.add_argument("--movie", default=Path(__file__).parent / "data" / "cockatoo.npy")
+parser.add_argument("--downscale", type=int, default=1)
+arguments = parser.parse_args()
+
+frames = gb.movies.read(arguments.movie, downscale=arguments.downscale)
+movie = gb.fit(gb.movies.patches(frames, size=1), past=8, future=4)
+rates = np.linspace(0.05, 6, 60)
+sweep = [retina.hypotheses(movie, rate=rate) for rate in rates]
+codes = retina.hypotheses(movie, rate=2)
+
+figure, (plane, shapes) = plt.subplots(1, 2, figsize=(10, 4), layout="constrained")
+for (name, code), colour in zip(codes.items(), gb.plot.COLOURS, strict=False):
+    print(f"{name:22} {code.relevance:.3f} bits of 2, efficiency {code.efficiency:.2f}")
+    plane.plot(rates, [point[name].relevance for point in sweep], color=colour)
+plane.set(xlabel="rate I(X;T) (bits)", ylabel="relevance I(T;Y) (bits)", title="At equal rate")
+leading = [code.filters[0] / np.linalg.norm(code.filters[0]) for code in codes.values()]
+gb.plot.filters(leading, ax=shapes, modes=len(codes), labels=list(codes), time_unit="frames")
+shapes.set(ylabel="weight (unit length)", title="The first filter of each at 2 bits")
+
+arguments.out.mkdir(parents=True, exist_ok=True)
+figure.savefig(arguments.out / "coding_hypotheses.png", dpi=110)

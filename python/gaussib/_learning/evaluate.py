@@ -1,0 +1,100 @@
+"""Where any noisy linear filters lie on the information plane of a recording."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from gaussib._arguments import Array, thread_count
+from gaussib._bottleneck import Bottleneck
+from gaussib._core import learning
+from gaussib._learning.geometry import Geometry
+from gaussib._learning.limits import check_count, check_sampling, non_negative
+from gaussib._learning.search import Search
+from gaussib._learning.signal import filter_stack, signals
+from gaussib._learning.windows import Windows
+from gaussib._points import Score
+from gaussib._recordings.series import Series, as_trials
+
+
+def evaluate_filters(
+    filters: Any,
+    series: Series,
+    target: Series = None,
+    *,
+    future: int,
+    lag: int = 1,
+    rate: float | None = None,
+    threads: int | None = None,
+) -> Score:
+    """Scores up to three filters with unit noise on a recording that need not be Gaussian.
+
+    The estimator is that of `learn_filters`. Each half of the recording is scored with the
+    predictor that was fitted on the other, so the relevance is a lower bound that overfitting
+    does not raise. The efficiency is measured against the Gaussian curve, and can exceed 1.
+
+    Args:
+        filters: (count, past, channels) or (count, past, height, width), newest sample first; one
+            filter without the first axis; or anything that has `filters`, such as an `Encoder`.
+        series, target, future, lag: As for `fit`.
+        rate: First scale the filters to this rate, to compare their shapes.
+    """
+    x, y = signals(as_trials(series, names=getattr(filters, "channels", None)), target)
+    stack = filter_stack("filters", getattr(filters, "filters", filters), x.shape)
+    windows = Windows.of(x, y, stack.shape[1], future, lag)
+    matrix = stack.reshape(len(stack), math.prod(stack.shape[1:]))
+    matrix = matrix[matrix.any(axis=1)]
+    check_count("filters", len(matrix))
+    workers = thread_count(threads)
+    gaussian = windows.gaussian(workers)
+    if rate is not None:
+        matrix = matrix * gain_for_rate(windows, matrix, rate, workers)
+    if not matrix.any():
+        return Score(0.0, 0.0, 1.0)
+    matrix = np.linalg.eigh(matrix @ gaussian.cov_x @ matrix.T)[1].T @ matrix  # a smaller grid
+    halves = windows.split(0.5, apart=False)
+    predictors = []
+    for half in halves:
+        geometry = Geometry(half.gaussian(workers), stack.shape[1:], windows.future)
+        predictors.append(Search(half, geometry, len(matrix), workers).best_predictor(matrix))
+    return score(matrix, list(zip(halves, predictors[::-1], strict=True)), gaussian, workers)
+
+
+def score(
+    filters: Array, parts: list[tuple[Windows, Array]], gaussian: Bottleneck, threads: int
+) -> Score:
+    """Pools the codes of the parts, and the residuals that each part's predictor leaves."""
+    if not filters.any():
+        return Score(0.0, 0.0, 1.0)
+    code = np.concatenate([part.matrices()[0].apply(filters, threads) for part, _ in parts])
+    rate = max(learning.blurred_entropy(code, threads), 0.0)
+    check_sampling(len(code), rate)
+    code -= np.concatenate([part.matrices()[1].apply(b, threads) for part, b in parts])
+    relevance = min(max(rate - learning.blurred_entropy(code, threads), 0.0), rate)
+    best = float(gaussian.curve(rate=rate).relevance)
+    return Score(rate, relevance, relevance / best if best > 0 else 1.0)
+
+
+def gain_for_rate(windows: Windows, filters: Array, rate: float, threads: int) -> float:
+    from scipy.optimize import brentq
+
+    rate = non_negative("rate", rate)
+    if rate == 0:
+        return 0.0
+    check_sampling(windows.count, rate)
+    code = windows.matrices()[0].apply(filters, threads) if len(filters) else np.zeros((1, 1))
+    variance = code.var(axis=0).sum()
+    if variance == 0:
+        raise ValueError(f"the filters' output is constant, so no gain gives it a rate of {rate}")
+
+    def excess(gain: float) -> float:
+        return learning.blurred_entropy(gain * code, threads) - rate
+
+    # No code has a higher rate than a white Gaussian one of its variance.
+    k = code.shape[1]
+    gain = math.sqrt(k * (4 ** (rate / k) - 1) / variance)
+    for _ in range(16):
+        if excess(gain) > 0:
+            return float(brentq(excess, 0, gain, xtol=1e-7 * gain)) if excess(0) < 0 else gain
+        gain *= 2
+    raise ValueError(f"the filters' output takes too few values to reach a rate of {rate} bits")

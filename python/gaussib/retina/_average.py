@@ -1,0 +1,116 @@
+"""Spike-triggered averages."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gaussib._arguments import Array, real_array
+from gaussib._learning.limits import non_negative
+from gaussib._recordings import Moments
+
+_RIDGES = np.geomspace(1e-10, 1e3, 131)
+
+
+class Experiment(NamedTuple):
+    """Trials of a stimulus, (time, channels), and of the counts that it drove, (time, cells)."""
+
+    stimuli: list[Array]
+    counts: list[Array]
+    sample_shape: tuple[int, ...]
+    cell_shape: tuple[int, ...]
+
+    @classmethod
+    def of(cls, stimulus: Any, spikes: Any) -> "Experiment":
+        if not is_list_of_trials(spikes):
+            stimulus, spikes = real_array("stimulus", stimulus), real_array("spikes", spikes)
+            wide = spikes.ndim == 2 and spikes.shape[1] > spikes.shape[0]
+            if spikes.ndim < 3 and not (wide and stimulus.shape[:2] == spikes.shape):
+                stimulus, spikes = [stimulus], [spikes]
+        stimuli = [np.atleast_1d(real_array("stimulus", trial)) for trial in stimulus]
+        counts = [np.atleast_1d(real_array("spikes", trial)) for trial in spikes]
+        lengths = [len(trial) for trial in stimuli], [len(trial) for trial in counts]
+        if lengths[0] != lengths[1] or not counts:
+            raise ValueError(
+                "spikes must be counts in the stimulus' time bins, with time as the first axis; "
+                f"found trials of {lengths[0]!s:.40} bins in stimulus and {lengths[1]!s:.40} in "
+                "spikes. numpy.histogram turns spike times into counts"
+            )
+        if any((trial < 0).any() for trial in counts):
+            raise ValueError("spikes must be counts or rates; found a negative value")
+        return cls(_flat(stimuli), _flat(counts), stimuli[0].shape[1:], counts[0].shape[1:])
+
+    def moments(self, past: int, lag: int) -> Moments:
+        moments = Moments(past=past, future=1, lag=lag, blocks=1)
+        moments.add(self.stimuli, self.counts)
+        if moments.windows < 2:
+            raise ValueError(f"the stimulus is too short for past = {past} and lag = {lag}")
+        if silent := np.flatnonzero(np.diag(moments.cov_y) == 0).tolist():
+            raise ValueError(f"cells {silent} have no spikes, or a constant count; leave them out")
+        if not moments.cov_x.any():
+            raise ValueError("the stimulus must vary; found it constant")
+        return moments
+
+
+def is_list_of_trials(value: Any) -> bool:
+    return isinstance(value, list | tuple) and len(value) > 0 and np.ndim(value[0]) > 0
+
+
+def _flat(trials: list[Array]) -> list[Array]:
+    return [trial.reshape(len(trial), int(np.prod(trial.shape[1:]))) for trial in trials]
+
+
+def spike_triggered_average(
+    stimulus: Any,
+    spikes: Any,
+    *,
+    past: int,
+    lag: int = 0,
+    whiten: bool = True,
+    ridge: float | None = None,
+) -> Array:
+    """The mean stimulus before a spike, less its overall mean, with the newest sample first.
+
+    Args:
+        stimulus: (time, ...), (trials, time, ...) or a list of trials. NaN is a gap.
+        spikes: Counts in the same bins: (time,), or (time, cells), with trials as in `stimulus`.
+        past: The length of the average, in bins.
+        lag: The bins from its newest sample to the spike.
+        whiten: Divide out the stimulus' covariance, which otherwise blurs the cell's filter. The
+            average of a white stimulus stays as it is.
+        ridge: What is added to the stimulus' correlation matrix before that. By default, each
+            cell gets the value with the greatest marginal likelihood.
+
+    Returns:
+        (past, ...) with the axes of a stimulus sample, after an axis of cells if spikes has one.
+    """
+    experiment = Experiment.of(stimulus, spikes)
+    moments = experiment.moments(past, lag)
+    weights = whitened(moments, ridge) if whiten else moments.cov_xy
+    averages: Array = (weights * (1 - 1 / moments.windows) / moments.mean_y).T
+    return averages.reshape(*experiment.cell_shape, past, *experiment.sample_shape)
+
+
+def whitened(moments: Moments, ridge: float | None) -> Array:
+    """(Σx + ridge)⁻¹ Σxy, (n, cells), scaled so that a white stimulus leaves Σxy unchanged."""
+    variances = np.diag(moments.cov_x)
+    scales = 1 / np.sqrt(np.where(variances > 0, variances, np.inf))[:, None]
+    powers, axes = np.linalg.eigh(moments.cov_x * scales * scales.T)
+    kept = powers > 1e-12 * powers[-1]
+    powers, axes = powers[kept, None], axes[:, kept]
+    drives = axes.T @ (scales * moments.cov_xy)
+    if ridge is None:
+        ridges = _likeliest_ridges(powers, drives, np.diag(moments.cov_y), moments.windows)
+    else:
+        ridges = np.array(non_negative("ridge", ridge))
+    weights: Array = scales * (axes @ (drives * (1 + ridges) / (powers + ridges)))
+    return weights * float(variances.mean())
+
+
+def _likeliest_ridges(powers: Array, drives: Array, variances: Array, windows: int) -> Array:
+    """Bayesian regression with the noise variance maximised out: -2 log likelihood is
+    N log(Var y - Σ drive²/(power + ridge)) + Σ log(1 + power/ridge)."""
+    unexplained = variances - (1 / (powers + _RIDGES)).T @ drives**2
+    costs = (windows - 1) * np.log(np.maximum(unexplained, 1e-15 * variances))
+    costs += np.log1p(powers / _RIDGES).sum(axis=0)[:, None]
+    ridges: Array = _RIDGES[costs.argmin(axis=0)]
+    return ridges
