@@ -119,7 +119,7 @@ def long_windows() -> Iterator[Row]:
     work = "stationary, 1 channel, windows of 65,536, 8 modes and the information"
     setup = "import gaussib as gb; gb.solve(1, 1, 0.5)"
     solve = "gb.fractional_noise(0.9).bottleneck(past=65536, future=65536, modes=8).information"
-    yield Row(f"{work} (limit: 500 MB)", peak_bytes(setup, solve) / 1e6, {}, unit="MB")
+    yield Row(f"{work} (limit: 500 MB)", peak_bytes(setup, solve), {}, unit="B")
 
 
 GROUPS = [stationary, state_space, oscillator_map, long_windows]

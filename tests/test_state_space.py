@@ -165,6 +165,46 @@ def test_small_eigenvalues_keep_their_digits(damping, dt):
         assert_allclose(position.bottleneck(past=5, future=5).eigenvalues, exact, rtol=1e-6)
 
 
+@pytest.mark.parametrize("dt", [1e-6, 1e-3, 30])
+def test_digits_do_not_depend_on_the_coordinates(dt):
+    """Here Q itself has lost the small variance to rounding."""
+    mixing, unmixing = np.array([[2.0, 1], [1, 1]]), np.array([[1.0, -1], [-1, 2]])
+    drift, diffusion = np.array([[0, 1], [-1, -1]]), np.diag([0, 2])
+    mixed = gb.StateSpace.from_sde(mixing @ drift @ unmixing, mixing @ diffusion @ mixing.T, dt)
+    assert_allclose(mixed.bottleneck().eigenvalues, exact_eigenvalues(0.5, dt, 2, 1), rtol=1e-7)
+
+
+def test_noise_that_reaches_only_some_directions():
+    process = gb.StateSpace.from_sde(-np.eye(2), np.ones((2, 2)), 3)
+    ib = process.bottleneck(past=2)
+    assert ib.rank_x == 2
+    assert_allclose(ib.correlations, [np.exp(-3)], rtol=1e-13)
+
+
+def test_a_zero_in_the_spectrum():
+    differenced = gb.StateSpace([[0, 0], [1, 0]], [1, 0], [1, -1])
+    assert differenced.bottleneck(past=math.inf, future=math.inf).information == math.inf
+    assert_allclose(differenced.bottleneck(past=math.inf).information, 0.5, rtol=1e-10)
+
+
+def test_random_singular_models():
+    rng = np.random.default_rng(0)
+    for seed in range(150):
+        states, channels, past, future = rng.integers(1, 5, 4)
+        a, _, c, _ = random_model(states, channels, seed, radius=0.8)
+        q = rng.standard_normal((states, rng.integers(1, states + 1)))
+        r = rng.standard_normal((channels, rng.integers(channels + 1)))
+        model, lag = (a, q @ q.T, c, r @ r.T), rng.integers(-5, 4)
+        target = [None, "signal", "state", 0][seed % 4]
+        ib = gb.StateSpace(*model).bottleneck(past=past, future=future, lag=lag, target=target)
+        x, y, xy = stacked_model(model, past, future, lag, target)
+        count = len(ib.eigenvalues)
+        expected = gb.solve(x, y, xy).eigenvalues
+        assert_allclose(ib.eigenvalues, expected[:count], atol=1e-6)
+        assert_allclose(expected[count:], 1, atol=1e-8)
+        assert_allclose(ib.vectors @ x @ ib.vectors.T, np.eye(count), atol=1e-6)
+
+
 def test_weak_correlations_keep_their_digits():
     assert_allclose(gb.ornstein_uhlenbeck(1, 60).bottleneck().correlations, np.exp(-60), rtol=1e-12)
     faint = gb.ornstein_uhlenbeck(1, 1, sensor_var=1e20).bottleneck(lag=30)

@@ -31,6 +31,8 @@ SMOOTH = np.exp(-((np.arange(700) / 20) ** 2))
         (97, 50, 7, 3),
         (70, 3, 0, None),
         (80, 30, -120, 4),
+        (3, 150, 1, None),
+        (6, 140, 2, 2),
     ],
 )
 def test_matches_the_stacked_matrices(past, future, lag, modes, target):

@@ -16,7 +16,7 @@ namespace detail {
 
 inline StackView number(const double& value) { return StackView::packed(&value, 1, 1, {}); }
 
-/// A square matrix for each distinct pair of two positive parameters, from write(a, b, zeros).
+/// A square matrix for each distinct pair of two positive parameters, from write(a, b, out).
 class Parametrised {
  public:
   template <class Write>
@@ -28,10 +28,12 @@ class Parametrised {
                    "make it in parts");
     const Stack first = positive_stack(a, shape_, a_name);
     const Stack second = positive_stack(b, shape_, b_name);
-    values_.setZero(size, size * count_of(shape_));
-    for (Index i = 0; i < count_of(shape_); ++i) {
-      write(*first.data(i), *second.data(i), MatrixMap(&values_(0, i * size), size, size));
-    }
+    values_ = Buffer<>(size * size * count_of(shape_));
+    parallel_for(count_of(shape_), chunk_size(5), 0, [&](Index begin, Index end) {
+      for (Index i = begin; i < end; ++i) {
+        write(*first.data(i), *second.data(i), MatrixMap(&values_[i * size * size], size, size));
+      }
+    });
   }
 
   StackView view() const {
@@ -47,7 +49,7 @@ class Parametrised {
   Index size_;
   Shape full_;
   Shape shape_;
-  Matrix values_;
+  Buffer<> values_;
 };
 
 /// Each variance times the identity, stored in `values`.
@@ -74,7 +76,7 @@ inline StateSpace oscillators(const StackView& damping, const StackView& dt,
                                    });
   const detail::Parametrised diffusion(damping, "damping", frequency, "frequency", 2,
                                        [](double zeta, double omega, MatrixMap out) {
-                                         out(1, 1) = 4 * zeta * omega * omega * omega;
+                                         out << 0, 0, 0, 4 * zeta * omega * omega * omega;
                                        });
   const Matrix observation = Matrix::Identity(observe == Observe::state ? 2 : 1, 2);
   Matrix noise;

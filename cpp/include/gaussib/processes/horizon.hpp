@@ -13,6 +13,8 @@ namespace gaussib {
 /// The length of an infinite window.
 inline constexpr Index kForever = std::numeric_limits<Index>::max();
 
+inline constexpr Index kLongestWindow = Index{1} << 40;
+
 /// Channels that read a process: signal x + sensor ε, for its hidden x and its sensor noise ε.
 struct Readout {
   Matrix signal;
@@ -78,14 +80,13 @@ struct Horizon {
   Predicted target{};
 
   void validate() const {
-    constexpr Index kLongest = Index{1} << 40;
     for (const auto& [name, length] : {std::pair{"past", past}, std::pair{"future", future}}) {
-      if (length < 1 || (length > kLongest && length != kForever)) {
-        refuse(name, " must be from 1 to ", kLongest, ", or infinite; found ", length);
+      if (length < 1 || (length > kLongestWindow && length != kForever)) {
+        refuse(name, " must be from 1 to ", kLongestWindow, ", or infinite; found ", length);
       }
     }
-    if (lag < -kLongest || lag > kLongest)
-      refuse("lag must be within ±", kLongest, "; found ", lag);
+    if (lag < -kLongestWindow || lag > kLongestWindow)
+      refuse("lag must be within ±", kLongestWindow, "; found ", lag);
   }
 };
 

@@ -3,9 +3,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <optional>
+#include <vector>
 
 #include "gaussib/linalg/lyapunov.hpp"
 #include "gaussib/processes/lagged_moments.hpp"
+#include "gaussib/processes/noise_root.hpp"
 #include "gaussib/processes/parameters.hpp"
 
 namespace gaussib {
@@ -27,6 +31,22 @@ struct DynamicsJob {
 
 namespace gaussib {
 
+/// A share of variance below which a covariance has lost digits that its root would keep.
+inline constexpr double kClearShare = 1e-4;
+
+/// cov = root rootᵀ, or nothing if a variable is nearly a combination of the others.
+inline std::optional<Matrix> clear_root(Matrix cov) {
+  const Index n = cov.rows();
+  std::vector<Index> order(static_cast<std::size_t>(n));
+  std::iota(order.begin(), order.end(), Index{0});
+  if (linalg::pivoted_cholesky(cov, order.data(), kClearShare) < n) return std::nullopt;
+  Matrix root = Matrix::Zero(n, n);
+  for (Index i = 0; i < n; ++i) {
+    root.row(order[static_cast<std::size_t>(i)]).head(i + 1) = cov.row(i).head(i + 1);
+  }
+  return root;
+}
+
 /// Small problems go one per SIMD lane.
 inline bool suits_lanes(Index states, Index count) { return states <= 12 && count > 2; }
 
@@ -41,14 +61,27 @@ class LinearModel {
         precision(std::max(precision_of(noise), precision_of(sensor_cov))),
         sensor(observation, sensor_cov, states, shape) {
     const bool continuous = step != nullptr;
-    const Stack matrices = finite_stack(matrix, shape, continuous ? "drift" : "transition");
-    const Stack noises =
-        covariance_stack(noise, shape, states, continuous ? "diffusion_cov" : "process_cov");
-    const Stack steps = continuous ? positive_stack(*step, shape, "dt") : Stack();
+    matrices_ = finite_stack(matrix, shape, continuous ? "drift" : "transition");
+    noises_ = covariance_stack(noise, shape, states, continuous ? "diffusion_cov" : "process_cov");
+    if (continuous) steps_ = positive_stack(*step, shape, "dt");
     require_memory(3 * volume(shape) * static_cast<double>(states * states),
                    "the batch of processes", "make it in parts");
-    write_all({states, matrices, noises, continuous ? &steps : nullptr, make_room(transition),
+    write_all({states, matrices_, noises_, continuous ? &steps_ : nullptr, make_room(transition),
                make_room(process_cov), make_room(state_cov)});
+  }
+
+  /// Q = root rootᵀ
+  Matrix process_root(Index problem) const {
+    if (steps_.count() == 0) return covariance_root(noises_[problem], "process_cov", precision);
+    if (auto root = clear_root(process_cov[problem])) return *root;
+    return detail::gathered_root(matrices_[problem],
+                                 covariance_root(noises_[problem], "diffusion_cov", precision),
+                                 *steps_.data(problem));
+  }
+
+  /// R = root rootᵀ
+  Matrix sensor_root(Index problem) const {
+    return covariance_root(sensor.cov[problem], "sensor_cov", precision);
   }
 
   /// It refers to this model.
@@ -92,7 +125,7 @@ class LinearModel {
 
   double* make_room(Stack& stack) const {
     stack = Stack(StackView::packed(nullptr, states, states, shape), shape);
-    return const_cast<double*>(stack.distinct(0).data());
+    return count_of(shape) > 0 ? stack.data(0) : nullptr;
   }
 
   void write_all(const DynamicsJob& job) const {
@@ -113,9 +146,14 @@ class LinearModel {
               ? "every eigenvalue of drift must have a negative real part; the transition over dt"
               : "transition",
           " has spectral radius ", linalg::spectral_radius(transition[unstable]),
-          ", but a stationary process with finite variances needs less than 1");
+          ", but a stationary process with finite variances needs less than 1, by more than "
+          "rounding");
     });
   }
+
+  Stack matrices_;  // as given
+  Stack noises_;
+  Stack steps_;  // empty in discrete time
 };
 
 }  // namespace gaussib

@@ -69,7 +69,7 @@ void solve_markov(const MarkovJob& job, Index begin, Index end, double* shared_w
     }
     const T state_share = factor_lower(root, n);
     const T noise_share = factor_lower(noise_root, n);
-    const T solved = state_share > 1e-4 && noise_share > 1e-4 ? splat<T>(1) : T{};
+    const T solved = state_share > kClearShare && noise_share > kClearShare ? splat<T>(1) : T{};
 
     const Grid<T> g{tau + n, 2 * n};
     const Grid<T> vectors = a;

@@ -1,6 +1,7 @@
 // Reading and checking the parameters of a batch of processes.
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <initializer_list>
 #include <stdexcept>
@@ -10,22 +11,25 @@
 
 namespace gaussib {
 
-/// Copies an argument, and calls check(matrix) on each that is distinct, naming any that it
-/// refuses.
+/// Copies an argument, and calls check(matrix) on each distinct matrix, naming any that it refuses.
 template <class Check>
 Stack checked_stack(const StackView& view, const Shape& batch, const Check& check) {
   const Shape distinct = view.distinct_shape();
-  const double entries = static_cast<double>(view.rows * view.cols);
+  const auto entries = static_cast<double>(view.rows * view.cols);
   require_memory(volume(distinct) * entries, "the batch of processes", "make it in parts");
-  Stack stack = Stack::copy_of(view, batch, 0);
-  for (Index i = 0; i < stack.count(); ++i) {
-    try {
-      check(stack.distinct(i));
-    } catch (const std::invalid_argument& error) {
-      refuse(problem_label(distinct, i), error.what());
+  Stack stack(view, batch);
+  const Index chunk = chunk_size(2 + entries);
+  const lapack::SerialBlas serial(stack.count() > chunk);
+  parallel_for(stack.count(), chunk, serial.callers(0), [&](Index begin, Index end) {
+    stack.fill(view, begin, end);
+    for (Index i = begin; i < end; ++i) {
+      try {
+        check(stack.distinct(i));
+      } catch (const std::invalid_argument& error) {
+        refuse(problem_label(distinct, i), error.what());
+      }
     }
-    if (i % 4096 == 4095) check_interrupt();
-  }
+  });
   return stack;
 }
 
@@ -38,14 +42,38 @@ inline double precision_of(const StackView& view) {
   return view.is_float ? linalg::kFloatEpsilon : kEpsilon;
 }
 
+/// A quick test that passes most small covariances: the symmetric ones that are definite but for
+/// variables that are exactly constant.
+inline bool is_clearly_covariance(const ConstMatrixMap& cov) {
+  constexpr Index kLargest = 16;
+  const Index n = cov.rows();
+  if (n > kLargest) return false;
+  std::array<double, kLargest * kLargest> numbers;
+  const baseline::Grid<double> rest{numbers.data(), n};
+  for (Index j = 0; j < n; ++j) {
+    for (Index i = j; i < n; ++i) {
+      if (cov(i, j) != cov(j, i) || !std::isfinite(cov(i, j))) return false;
+      rest(i, j) = cov(i, j);
+    }
+  }
+  for (Index j = 0; j < n; ++j) {
+    if (!(rest(j, j) >= 0)) return false;
+    for (Index k = j + 1; k < n; ++k) {
+      if (rest(k, j) == 0) continue;
+      const double weight = rest(k, j) / rest(j, j);
+      for (Index i = k; i < n; ++i) rest(i, k) -= weight * rest(i, j);
+    }
+  }
+  return true;
+}
+
 inline Stack covariance_stack(const StackView& view, const Shape& batch, Index size,
                               const char* name) {
   if (view.rows != size || view.cols != size) {
     refuse(name, " must be ", size, " x ", size, "; found ", view.rows, " x ", view.cols);
   }
   return checked_stack(view, batch, [&](const ConstMatrixMap& cov) {
-    const bool is_plain = cov.isDiagonal(0) && cov.allFinite() && cov.minCoeff() >= 0;
-    if (!is_plain) covariance_root(cov, name, precision_of(view));
+    if (!is_clearly_covariance(cov)) covariance_root(cov, name, precision_of(view));
   });
 }
 

@@ -39,9 +39,8 @@ inline void draw_path(const LinearModel& model, Index problem, const Normals& no
   const Index n = model.states;
   const auto dot = GAUSSIB_DISPATCH(dot);
   const Matrix rows = model.transition[problem].transpose();
-  const Matrix process =
-      covariance_root(model.process_cov[problem], "process_cov", model.precision);
-  const Matrix sensor = covariance_root(model.sensor.cov[problem], "sensor_cov", model.precision);
+  const Matrix process = model.process_root(problem);
+  const Matrix sensor = model.sensor_root(problem);
   Vector last =
       linalg::inner_products(detail::Stretches(model, problem).state_root(), normals(n, 1));
   for (Index first = 0; first < out.cols(); first += kPiece) {

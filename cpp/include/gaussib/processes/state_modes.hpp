@@ -76,6 +76,24 @@ class StateModes {
     variances_ = (scales.array() > 0).select(variances_, 0);
   }
 
+  /// The same, but a λ that still falls with the length of the longest windows is taken to its
+  /// limit of 0.
+  static StateModes in_the_limit(const LinearModel& model, Index problem, Horizon horizon) {
+    StateModes modes(model, problem, horizon);
+    const Horizon& cut = modes.windows_;
+    const bool is_endless = horizon.past == kForever && horizon.future == kForever;
+    if (!is_endless || std::min(cut.past, cut.future) < kLongestWindow) return modes;
+    horizon.past = cut.past / 2;
+    horizon.future = cut.future / 2;
+    const StateModes shorter(model, problem, horizon);
+    Index falling = 0;
+    while (modes[falling].eigenvalue <= 0.75 * shorter[falling].eigenvalue) ++falling;
+    modes.set_exact(falling);
+    return modes;
+  }
+
+  Index count() const { return correlations_.size(); }
+
   /// With the infinite ones cut where they have settled.
   const Horizon& windows() const { return windows_; }
 
@@ -189,8 +207,12 @@ class StateModes {
     const Vector rounding = x.rounding(angles.directions) + y.rounding(partners);
     Index exact = 0;
     while (exact < rounding.size() && eigenvalues_[exact] <= std::pow(rounding[exact], 2)) ++exact;
-    correlations_.head(exact).setOnes();
-    eigenvalues_.head(exact).setZero();
+    set_exact(exact);
+  }
+
+  void set_exact(Index leading) {
+    correlations_.head(leading).setOnes();
+    eigenvalues_.head(leading).setZero();
   }
 
   void solve_covariances() {

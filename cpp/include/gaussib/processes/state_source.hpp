@@ -147,7 +147,8 @@ class StateSource final : public WindowSource {
   }
 
   void solve_by_stretches(Index problem, std::mutex& mutex) {
-    const detail::StateModes modes(*model_, problem, horizon_);
+    const auto modes = detail::StateModes::in_the_limit(*model_, problem, horizon_);
+    if (model_->shape.empty()) modes_ = std::min(modes_, modes.count());
     const ModeArrays out = arrays_.from(problem, held_rows_, modes_);
     for (Index i = 0; i < modes_; ++i) {
       out.correlations[i] = modes[i].correlation;

@@ -29,16 +29,16 @@ class StationarySource final : public WindowSource {
     const Index m = white_.horizon.future * white_.target.channels();
     const Index most = std::min(n, m);
     const Index count = std::min(modes, most);
-    if (count == 0 || !linalg::BlockLanczos::suits(n, count)) return;
-    require_memory(
-        static_cast<double>(n + m) *
-            (24 * static_cast<double>(linalg::BlockLanczos::block_size(count)) +
-             40 * static_cast<double>(white_.input.channels() + white_.target.channels())),
-        "the search for the leading modes", "use shorter windows or fewer modes");
+    const bool iterates = linalg::BlockLanczos::suits(n, count);
+    if (count == 0 || !(iterates || 8 * n <= m)) return;
+    const Index columns = iterates ? 6 * linalg::BlockLanczos::block_size(count) : n;
+    const Index channels = white_.input.channels() + white_.target.channels();
+    require_memory(static_cast<double>(n + m) * static_cast<double>(4 * columns + 40 * channels),
+                   "the search for the leading modes", "use shorter windows or fewer modes");
     x_ = Factored::of(white_.x());
     const bool alike = white_.horizon.target.kind == Predicted::Kind::observation && n == m;
     y_ = alike || !x_ ? x_ : Factored::of(white_.y());
-    if (y_) search(n, m, count);
+    if (y_) search(count, iterates);
   }
 
   bool found() const { return vectors_.size() > 0; }
@@ -48,8 +48,7 @@ class StationarySource final : public WindowSource {
   }
 
   Ranks ranks(Index /*problem*/) const override {
-    return {static_cast<int>(x_->inverse.pivots().size()),
-            static_cast<int>(y_->inverse.pivots().size())};
+    return {static_cast<int>(x_->size()), static_cast<int>(y_->size())};
   }
 
   double precision() const override { return precision_; }
@@ -83,7 +82,7 @@ class StationarySource final : public WindowSource {
     times_cov_x(problem, b, product);
     LaggedWindows mixed = white_;
     mixed.input = given_.input;
-    Matrix cross(y_->inverse.pivots().size(), b.cols());
+    Matrix cross(y_->size(), b.cols());
     Matrix solved(cross.rows(), cross.cols());
     times_newest_first(mixed.yx(), b, cross);
     Buffer<> work;
@@ -122,6 +121,8 @@ class StationarySource final : public WindowSource {
       return std::make_shared<const Factored>(std::move(out));
     }
 
+    Index size() const { return inverse.pivots().size(); }
+
     /// bᵀ Σ b
     Matrix covariance_of(const ConstView& b, Buffer<>& work) const {
       Matrix product(b.rows(), b.cols());
@@ -131,7 +132,13 @@ class StationarySource final : public WindowSource {
     }
   };
 
-  void search(Index n, Index m, Index count) {
+  /// The leading ρ², with a bound on the next, and their vectors.
+  struct Found {
+    Vector squares;
+    Matrix vectors;
+  };
+
+  void search(Index count, bool iterates) {
     constexpr double kLargestError = 1e-6;
     const double error = std::max({x_->error, y_->error, 4 * kEpsilon});
     const double rounding = error + 8 * precision_ * (x_->inverse_norm + y_->inverse_norm);
@@ -139,22 +146,11 @@ class StationarySource final : public WindowSource {
 
     const linalg::FastToeplitz yx(white_.yx());
     Buffer<> work;
-    const auto apply = [&](const ConstView& in, const View& out) {
-      Matrix future(m, in.cols());
-      yx.times(Op::plain, in, future, work);
-      y_->inverse.solve(future, future, work);
-      yx.times(Op::transposed, future, out, work);
-      x_->inverse.solve(out, out, work);
-    };
-    const auto metric = [&](const ConstView& in, const View& out) {
-      x_->cov.times(Op::plain, in, out, work);
-    };
-    linalg::KrylovLimits limits;
-    limits.tolerance = std::max(limits.tolerance, 10 * error);
-    limits.products = std::max<Index>(n / linalg::BlockLanczos::block_size(count), 12);
-    const linalg::BlockLanczos lanczos(n, count, apply, metric, limits);
-    if (!lanczos.converged()) return;
-    const double largest = lanczos.value(0);
+    const double tolerance = std::max(linalg::KrylovLimits().tolerance, 10 * error);
+    std::optional<Found> found =
+        iterates ? by_lanczos(yx, count, tolerance, work) : by_whole_past(yx, count, work);
+    if (!found) return;
+    const double largest = found->squares[0];
     if (largest > 1 + 1e4 * rounding) {
       refuse("autocov is not positive semidefinite: it implies a correlation of ",
              std::sqrt(largest), " between the windows");
@@ -162,26 +158,73 @@ class StationarySource final : public WindowSource {
     if (1 - largest < 10 * rounding) return;  // Whether λ is zero takes the dense solver.
 
     Index resolved = 0;
-    while (resolved < count && lanczos.value(resolved) > error * largest + 1e-100) ++resolved;
-    Matrix white = lanczos.vectors();
+    while (resolved < count && found->squares[resolved] > error * largest + 1e-100) ++resolved;
     correlations_.setZero(count + 1);
     eigenvalues_.setOnes(count + 1);
-    if (resolved > 0) refine(yx, white.leftCols(resolved), work);
-    if (count < m && lanczos.next_value() > 2 * limits.tolerance * largest + 1e-100) {
-      const double next = lanczos.next_value();
+    if (resolved > 0) refine(yx, found->vectors.leftCols(resolved), work);
+    if (const double next = found->squares[count];
+        count < y_->size() && next > 2 * tolerance * largest + 1e-100) {
       correlations_[count] = std::min(std::sqrt(next), correlations_[count - 1]);
       eigenvalues_[count] = std::max(1 - next, eigenvalues_[count - 1]);
     }
-    vectors_ = input_.to_filters(white);
+    vectors_ = input_.to_filters(found->vectors);
     linalg::reverse_blocks(vectors_, input_.cov.rows());
     orient_filters(vectors_, input_.cov.diagonal());
+  }
+
+  // out = Σxy Σy⁻¹ Σyx in
+  void times_explained(const linalg::FastToeplitz& yx, const ConstView& in, const View& out,
+                       Buffer<>& work) const {
+    Matrix future(y_->size(), in.cols());
+    yx.times(Op::plain, in, future, work);
+    y_->inverse.solve(future, future, work);
+    yx.times(Op::transposed, future, out, work);
+    check_interrupt();
+  }
+
+  std::optional<Found> by_lanczos(const linalg::FastToeplitz& yx, Index count, double tolerance,
+                                  Buffer<>& work) const {
+    const auto apply = [&](const ConstView& in, const View& out) {
+      times_explained(yx, in, out, work);
+      x_->inverse.solve(out, out, work);
+    };
+    const auto metric = [&](const ConstView& in, const View& out) {
+      x_->cov.times(Op::plain, in, out, work);
+    };
+    const Index products =
+        std::max<Index>(x_->size() / linalg::BlockLanczos::block_size(count), 12);
+    const linalg::BlockLanczos lanczos(x_->size(), count, apply, metric, {tolerance, products});
+    if (!lanczos.converged()) return std::nullopt;
+    Found found{Vector::Constant(count + 1, lanczos.next_value()), lanczos.vectors()};
+    for (Index i = 0; i < count; ++i) found.squares[i] = lanczos.value(i);
+    return found;
+  }
+
+  // For a short past beside a long future.
+  std::optional<Found> by_whole_past(const linalg::FastToeplitz& yx, Index count,
+                                     Buffer<>& work) const {
+    const Index n = x_->size();
+    Matrix factor(n, n);
+    white_.x().write(factor);
+    if (!linalg::cholesky(factor)) return std::nullopt;
+    Matrix whitening = Matrix::Identity(n, n);
+    linalg::solve_triangular(linalg::Side::left, factor, Op::transposed, whitening);
+    Matrix explained(n, n);
+    times_explained(yx, whitening, explained, work);
+    const auto write = [&](View out) { out = linalg::inner_products(whitening, explained); };
+    const linalg::SymmetricEigen eigen(n, write, 1);
+    Found found{Vector::Zero(count + 1), Matrix(n, count)};
+    for (Index i = 0; i < std::min(n, count + 1); ++i) found.squares[i] = eigen.value(i);
+    eigen.leading_vectors(found.vectors);
+    found.vectors = linalg::times(whitening, found.vectors);
+    return found;
   }
 
   // Solves the small problem of these vectors and their partners in Y. Its covariances take no
   // inverse, so the inverses' errors enter the modes only to second order.
   void refine(const linalg::FastToeplitz& yx, View vectors, Buffer<>& work) {
     const Index count = vectors.cols();
-    Matrix cross(y_->inverse.pivots().size(), count);
+    Matrix cross(y_->size(), count);
     Matrix partners(cross.rows(), count);
     yx.times(Op::plain, vectors, cross, work);
     y_->inverse.solve(cross, partners, work);
@@ -215,8 +258,8 @@ inline std::shared_ptr<const Source> solve_windows(const LaggedWindows& windows,
   constexpr Index kWorthStructure = 128;
   const Index n = windows.horizon.past * windows.input.channels();
   const Index m = windows.horizon.future * windows.target.channels();
-  const bool tries_structure = options.modes != kAllModes || 8 * m <= n;
-  if (tries_structure && n >= kWorthStructure) {
+  const bool tries_structure = options.modes != kAllModes || 8 * std::min(n, m) <= std::max(n, m);
+  if (tries_structure && std::max(n, m) >= kWorthStructure) {
     const lapack::SerialBlas serial(options.threads == 1 || n < 16384);
     auto source = std::make_shared<StationarySource>(windows, options.modes, options.precision);
     if (source->found()) return source;

@@ -5,7 +5,6 @@
 #pragma once
 
 #include <memory>
-#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -57,8 +56,8 @@ class Stretches {
   Stretches(const LinearModel& model, Index problem)
       : states_(model.states),
         transition_(model.transition[problem]),
-        process_root_(covariance_root(model.process_cov[problem], "process_cov", model.precision)),
-        sensor_root_(covariance_root(model.sensor.cov[problem], "sensor_cov", model.precision)) {
+        process_root_(model.process_root(problem)),
+        sensor_root_(model.sensor_root(problem)) {
     find_state_root(model.state_cov[problem]);
   }
 
@@ -144,17 +143,12 @@ class Stretches {
 
  private:
   // A nearly singular P has lost the digits of its root, which a long silence finds again.
-  void find_state_root(Matrix cov) {
-    constexpr double kSmallestShare = 1e-4;
-    std::vector<Index> order(static_cast<std::size_t>(states_));
-    std::iota(order.begin(), order.end(), Index{0});
-    state_root_.setZero(states_, states_);
-    if (linalg::pivoted_cholesky(cov, order.data(), kSmallestShare) == states_) {
-      for (Index i = 0; i < states_; ++i) {
-        state_root_.col(order[static_cast<std::size_t>(i)]).head(i + 1) = cov.row(i).head(i + 1);
-      }
+  void find_state_root(const ConstView& cov) {
+    if (const auto root = clear_root(cov)) {
+      state_root_ = root->transpose();
       return;
     }
+    state_root_.setZero(states_, states_);
     SharedStretch wait = silence();
     while (wait->from_state.cwiseAbs().maxCoeff() > 1e-35 && wait->length < kForever / 4) {
       wait = join(wait, wait);
@@ -227,12 +221,13 @@ class Ladder {
     return whole;
   }
 
-  /// A length that stands for an infinite window, and holds at least s numbers.
+  /// A length that stands for an infinite window, and holds at least s numbers. It is
+  /// kLongestWindow if the spectrum has a zero, for then the filters never die out.
   Index settled_length() {
-    constexpr std::size_t kHighest = 40;
     std::size_t level = 0;
     while ((sample()->count() << level) < stretches_.states()) ++level;
-    while (level < kHighest && !stretches_.separates_ends(*rung(level))) ++level;
+    while ((Index{1} << level) < kLongestWindow && !stretches_.separates_ends(*rung(level)))
+      ++level;
     return Index{1} << level;
   }
 

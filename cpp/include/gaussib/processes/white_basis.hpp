@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <utility>
 
 #include "gaussib/linalg/products.hpp"
 #include "gaussib/simd/lanes.hpp"
@@ -27,9 +29,63 @@ struct WhiteBasis {
 
   Index rank() const { return roots.cols(); }
 
-  /// Gram-Schmidt, taking the largest remainder first.
   static WhiteBasis of(const ConstView& roots, const ConstView& sensitivity,
                        const ConstView& carried) {
+    constexpr Index kWorthBlas = 24;
+    if (roots.cols() >= kWorthBlas) {
+      if (auto basis = by_cholesky(roots, sensitivity, carried)) return std::move(*basis);
+    }
+    return by_gram_schmidt(roots, sensitivity, carried);
+  }
+
+  static WhiteBasis of(const ConstView& roots, const ConstView& sensitivity) {
+    return of(roots, sensitivity, Matrix(0, roots.cols()));
+  }
+
+  /// The deviation below which each of these combinations of the basis is rounding.
+  Vector rounding(const ConstView& weights) const {
+    const Matrix errors = weights.cwiseProduct(linalg::times(sensitivity, weights));
+    return errors.colwise().sum().transpose().unaryExpr(&rounding_deviation);
+  }
+
+  /// Keeps only these orthonormal combinations.
+  void restrict_to(const ConstView& directions) {
+    for (Matrix* part : {&roots, &mix, &carried}) *part = linalg::times(*part, directions);
+    sensitivity = linalg::inner_products(directions, linalg::times(sensitivity, directions));
+  }
+
+ private:
+  void inherit(const ConstView& given_sensitivity) {
+    sensitivity = linalg::inner_products(mix, linalg::times(given_sensitivity, mix));
+    sensitivity.diagonal().array() += 1;
+  }
+
+  // Cholesky QR, twice if once may leave errors. Nothing unless the variables are far from
+  // dependent.
+  static std::optional<WhiteBasis> by_cholesky(const ConstView& roots, const ConstView& sensitivity,
+                                               const ConstView& carried) {
+    const Index count = roots.cols();
+    WhiteBasis basis{roots, Matrix::Identity(count, count), carried, {}};
+    Matrix factor(count, count);
+    for (int pass = 0; pass < 2; ++pass) {
+      linalg::gram(basis.roots, linalg::Op::transposed, factor);
+      if (!linalg::cholesky(factor)) return std::nullopt;
+      for (Matrix* part : {&basis.roots, &basis.mix, &basis.carried}) {
+        if (part->size() == 0) continue;
+        linalg::solve_triangular(linalg::Side::right, factor, linalg::Op::transposed, *part);
+      }
+      const double growth = basis.mix.colwise().squaredNorm().maxCoeff();
+      if (!(growth < 1e10)) return std::nullopt;
+      if (growth < 10) break;
+    }
+    basis.inherit(sensitivity);
+    if (!(rounding_deviation(basis.sensitivity.diagonal().maxCoeff()) < 1e-3)) return std::nullopt;
+    return basis;
+  }
+
+  // Takes the largest remainder first.
+  static WhiteBasis by_gram_schmidt(const ConstView& roots, const ConstView& sensitivity,
+                                    const ConstView& carried) {
     const auto dot = GAUSSIB_DISPATCH(dot);
     const auto add_scaled = GAUSSIB_DISPATCH(add_scaled);
     const Index count = roots.cols();
@@ -78,25 +134,8 @@ struct WhiteBasis {
                      work.block(top, 0, count, rank),
                      work.block(top + count, 0, carried.rows(), rank),
                      {}};
-    basis.sensitivity = linalg::inner_products(basis.mix, linalg::times(sensitivity, basis.mix));
-    basis.sensitivity.diagonal().array() += 1;
+    basis.inherit(sensitivity);
     return basis;
-  }
-
-  static WhiteBasis of(const ConstView& roots, const ConstView& sensitivity) {
-    return of(roots, sensitivity, Matrix(0, roots.cols()));
-  }
-
-  /// The deviation below which each of these combinations of the basis is rounding.
-  Vector rounding(const ConstView& weights) const {
-    const Matrix errors = weights.cwiseProduct(linalg::times(sensitivity, weights));
-    return errors.colwise().sum().transpose().unaryExpr(&rounding_deviation);
-  }
-
-  /// Keeps only these orthonormal combinations.
-  void restrict_to(const ConstView& directions) {
-    for (Matrix* part : {&roots, &mix, &carried}) *part = linalg::times(*part, directions);
-    sensitivity = linalg::inner_products(directions, linalg::times(sensitivity, directions));
   }
 };
 
