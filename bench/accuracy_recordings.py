@@ -28,7 +28,9 @@ def hidden_rotations(channels: int) -> gb.StateSpace:
     transition = np.zeros((2 * count, 2 * count))
     for i, (radius, angle) in enumerate([(0.9, 0.9), (0.8, 2.0)][:count]):
         cos, sin = np.cos(angle), np.sin(angle)
-        transition[2 * i : 2 * i + 2, 2 * i : 2 * i + 2] = radius * np.array([[cos, -sin], [sin, cos]])
+        transition[2 * i : 2 * i + 2, 2 * i : 2 * i + 2] = radius * np.array(
+            [[cos, -sin], [sin, cos]]
+        )
     observation = np.random.default_rng(0).standard_normal((channels, 2 * count))
     observation /= np.linalg.norm(observation, axis=1, keepdims=True)
     return gb.StateSpace(transition, np.eye(2 * count), observation, np.eye(channels))
@@ -66,7 +68,12 @@ def bias() -> None:
 def coverage() -> None:
     print("| recording | past = future | correlations | information | relevance at 2 bits |")
     print("|" + " --- |" * 5)
-    for channels, k, trials, length in [(1, 8, 1, 2000), (4, 5, 1, 600), (4, 5, 1, 5000), (4, 5, 60, 50)]:
+    for channels, k, trials, length in [
+        (1, 8, 1, 2000),
+        (4, 5, 1, 600),
+        (4, 5, 1, 5000),
+        (4, 5, 60, 50),
+    ]:
         process = hidden_rotations(channels)
         true = process.bottleneck(past=k, future=k)
         rng = np.random.default_rng(length)
@@ -83,7 +90,9 @@ def coverage() -> None:
             ]
             hits.append([np.mean((low <= value) & (value <= high)) for (low, high), value in pairs])
         name = f"{trials} trials of " * (trials > 1) + f"{length:,} × {channels}"
-        print(f"| {name} | {k} |", *(f"{share:.0%} |" for share in np.mean(hits, axis=0)), flush=True)
+        print(
+            f"| {name} | {k} |", *(f"{share:.0%} |" for share in np.mean(hits, axis=0)), flush=True
+        )
 
 
 if __name__ == "__main__":

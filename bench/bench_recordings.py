@@ -138,7 +138,9 @@ def rows(
         for _, found in results:
             np.testing.assert_allclose(found[:MODES], correlations[:MODES], atol=tolerance)
     work = f"{' × '.join(f'{size:,}' for size in shape)}, windows of {k}"
-    for label, (seconds, _), target in zip(("correct=False", "default"), results, targets, strict=True):
+    for label, (seconds, _), target in zip(
+        ("correct=False", "default"), results, targets, strict=True
+    ):
         yield Row(f"{work}, {label}", seconds, times, target)
 
 

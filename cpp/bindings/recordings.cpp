@@ -69,7 +69,8 @@ py::tuple bottleneck(const Moments& moments, bool correct, Index modes, double s
   return py::make_tuple(
       fit.batch(), fit.windows(), moments.dropped_windows(),
       read_only(to_flat_array(fit.sample_correlations())),
-      read_only(to_flat_array(fit.heldout_correlations())), fit.heldout_information(),
+      read_only(to_flat_array(fit.heldout_correlations())),
+      read_only(to_flat_array(fit.heldout_errors())), fit.heldout_information(),
       read_only(py::array_t<Index>(static_cast<Index>(kept.size()), kept.data())));
 }
 

@@ -1,7 +1,7 @@
 """The optimal encoder T = A X + ξ, with ξ of unit covariance."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -102,22 +102,42 @@ class Encoder(Stateful, kind="encoder"):
         if x.shape[-1:] != self.matrix.shape[-1:] and x.shape[-len(window) :] == window:
             x = x.reshape(*x.shape[: -len(window)], self.matrix.shape[-1])
         mean = self._bottleneck._core.mean_x()
-        return _with_noise(_apply("x", x, np.swapaxes(self.matrix, -1, -2), mean), rng)
+        return _with_noise(
+            _apply("x", self._scores(x), np.swapaxes(self.matrix, -1, -2), mean), rng
+        )
 
-    def transform(self, series: ArrayLike, rng: Seed | None = None) -> Array:
+    def transform(self, series: Any, rng: Seed | None = None) -> Any:
         """The code of every whole window: (..., time, channels) to (..., time - past + 1, k).
 
         Row i belongs to the window that ends at sample i + past - 1, and is NaN if that window
         touches a gap. In a batch, the batch's axes stand before k. Noise needs an `rng`.
+
+        It takes every kind of series that `gaussib.fit` does, and returns arrays in memory. A list
+        of trials gives a list, in which a trial that is shorter than `past` has no rows. A table's
+        columns are matched by name.
         """
-        samples = real_array("series", series)
-        sample_shape = self.filters.shape[self.matrix.ndim :]
-        if samples.ndim < 2:
-            samples = samples.reshape(-1, 1)
-        elif len(sample_shape) > 1 and samples.shape[-len(sample_shape) :] == sample_shape:
-            samples = samples.reshape(*samples.shape[: -len(sample_shape)], -1)
-        code = self._core.transform(self.matrix, samples)
-        return _with_noise(code.reshape(code.shape[:-1] + self.matrix.shape[:-1]), rng)
+        from gaussib._recordings.coding import code_series
+
+        generator = None if rng is None else np.random.default_rng(rng)
+        return code_series(
+            series,
+            lambda samples: _with_noise(self._filter(samples), generator),
+            self.filters.shape[self.matrix.ndim - 1 :],
+            self.channels,
+        )
+
+    def _filter(self, samples: Array) -> Array:
+        code = self._core.transform(self.matrix, self._scores(samples))
+        return code.reshape(code.shape[:-1] + self.matrix.shape[:-1])
+
+    def _scores(self, samples: Array) -> Array:
+        """The samples as the modes saw them: after the copula transform, if there was one."""
+        marginals = getattr(self._bottleneck, "_marginals", None)
+        if marginals is None:
+            return samples
+        from gaussib._recordings.copula import apply_marginals
+
+        return apply_marginals(marginals, samples)
 
     def predict(self, t: ArrayLike) -> Array:
         """E[Y | t], from (..., k) to (..., m)."""

@@ -1,5 +1,7 @@
 """The bottleneck of given covariances."""
 
+import sys
+
 from numpy.typing import ArrayLike
 
 from gaussib import _core
@@ -25,6 +27,8 @@ def solve(
 ) -> Bottleneck:
     """Solves the Gaussian information bottleneck of X and Y.
 
+    A batch of Dask arrays is solved on the Dask scheduler in use, a chunk at a time.
+
     Args:
         cov_x: Σx, (..., n, n). Leading axes form a batch, and broadcast.
         cov_y: Σy, (..., m, m).
@@ -36,6 +40,11 @@ def solve(
     Raises:
         ValueError: If the shapes do not match or the matrices are no joint covariance.
     """
+    if "dask.array" in sys.modules:
+        from gaussib._recordings.remote_batch import is_remote_batch, solve_remotely
+
+        if is_remote_batch(cov_x, cov_y, cov_xy):
+            return solve_remotely((cov_x, cov_y, cov_xy), modes, errors, threads)
     x = matrices("cov_x", cov_x)
     y = matrices("cov_y", cov_y)
     xy = real_array("cov_xy", cov_xy)

@@ -47,6 +47,7 @@ def normal_scores(trials: Trials) -> tuple[Trials, Array]:
 def apply_marginals(marginals: Array, samples: Array) -> Array:
     """Maps the last axis, which runs through the channels once or repeatedly."""
     channels = marginals.shape[1]
+    samples = np.atleast_1d(samples)
     if samples.shape[-1] % channels:
         raise ValueError(f"expected samples of {channels} channels; found shape {samples.shape}")
     scores = np.empty(samples.shape)

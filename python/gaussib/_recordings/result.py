@@ -17,6 +17,7 @@ class Evidence(NamedTuple):
     dropped_windows: int
     sample_correlations: Array
     heldout_correlations: Array
+    heldout_errors: Array
     heldout_information: float
     kept: Array
     shrinkage: float
@@ -62,6 +63,11 @@ class Fit(Bottleneck, kind="fit"):
         It covers the modes above the bulk of the noise and eight more; none if not `corrected`.
         """
         return self._evidence.heldout_correlations
+
+    @property
+    def heldout_errors(self) -> Array:
+        """Their standard errors if they were noise, allowing for the series' own memory."""
+        return self._evidence.heldout_errors
 
     @property
     def heldout_information(self) -> float:

@@ -45,21 +45,17 @@ class Correction {
     const double cuts = static_cast<double>(std::max<Index>(summary.notes.simultaneous_trials, 1));
     const double leak = std::min(0.5, static_cast<double>(used.past + used.future - 2) / 6 * cuts *
                                           static_cast<double>(folds.count()) / cov.counts.windows);
-    const auto standard_errors = [&](Index i, double persistence) {
+    ModePairs pairs = sample.pairs(tested);
+    const Vector variances =
+        persistence(summary, used, cov, pairs, heldout) * (summary.notes.redundancy / windows_);
+    errors_ = variances.cwiseSqrt();
+    for (Index i = 0; i < tested; ++i) {
       const double fresh = (heldout_[i] - leak * spectrum[i].correlation) / (1 - leak);
-      const double independent = windows_ / (persistence * summary.notes.redundancy);
-      return std::atanh(std::clamp(fresh, 0.0, 1 - kEpsilon)) *
-             std::sqrt(std::max(independent - 3, 1.0));
-    };
-
-    Index candidates = tested;
-    while (candidates > 0 && standard_errors(candidates - 1, 1) < kThreshold) --candidates;
-    ModePairs pairs = sample.pairs(candidates);
-    const Vector persistences = persistence(summary, used, cov, pairs, heldout);
-    for (Index i = 0; i < candidates; ++i) {
+      const double standard_errors = std::atanh(std::clamp(fresh, 0.0, 1 - kEpsilon)) *
+                                     std::sqrt(std::max(1 / variances[i] - 3, 1.0));
       const bool in_order = static_cast<Index>(kept_.size()) == i;
       const double threshold = in_order ? kThreshold : kThresholdAfterFailure;
-      if (spectrum[i].correlation > 0 && standard_errors(i, persistences[i]) >= threshold) {
+      if (spectrum[i].correlation > 0 && standard_errors >= threshold) {
         kept_.push_back({i, spectrum[i]});
       }
     }
@@ -74,7 +70,10 @@ class Correction {
   const std::vector<KeptMode>& kept() const { return kept_; }
   const Vector& heldout() const { return heldout_; }
 
-  /// The sample's leading vectors, down to the last that was kept.
+  /// The standard error of each held-out correlation, if its mode were noise.
+  const Vector& errors() const { return errors_; }
+
+  /// The vectors of the sample's modes that were tested.
   const Matrix& vectors() const { return vectors_; }
 
   /// The bits that the kept modes showed on windows that they were not fitted to.
@@ -127,6 +126,7 @@ class Correction {
 
   double windows_;
   Vector heldout_;
+  Vector errors_;
   Matrix vectors_;
   std::vector<KeptMode> kept_;
 };

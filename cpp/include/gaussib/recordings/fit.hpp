@@ -33,6 +33,7 @@ struct Evidence {
   Index windows = 0;
   Vector sample_correlations;
   Vector heldout_correlations;  // of the leading modes that were tested
+  Vector heldout_errors;
   double heldout_information = kNaN;
   std::vector<Index> kept;  // each mode's number among the sample's, if corrected
 };
@@ -51,6 +52,7 @@ class Fit : public Bottleneck {
 
   /// What the leading ones come to on windows that they were not fitted to, if corrected.
   const Vector& heldout_correlations() const { return evidence_.heldout_correlations; }
+  const Vector& heldout_errors() const { return evidence_.heldout_errors; }
   double heldout_information() const { return evidence_.heldout_information; }
 
  private:
@@ -152,6 +154,7 @@ inline Fit estimate(const Summary& summary, const FitOptions& options) {
                               options.threads);
   evidence.sample_correlations = detail::correlations_of(*sample);
   evidence.heldout_correlations = correction.heldout();
+  evidence.heldout_errors = correction.errors();
   evidence.heldout_information = correction.heldout_information();
   for (const KeptMode& kept : correction.kept()) evidence.kept.push_back(kept.number);
   const auto source = std::make_shared<CorrectedSource>(sample, correction.kept(),

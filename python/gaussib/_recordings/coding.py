@@ -1,0 +1,59 @@
+"""Applies a function of windows to every kind of series, a few megabytes at a time."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from gaussib._arguments import Array, real_array
+from gaussib._recordings.pieces import PIECE_VALUES, release
+from gaussib._recordings.series import Names, Series, Trials, as_trials
+
+Coder = Callable[[Array], Array]
+"""From (..., time, channels) to (..., time - past + 1, *code)."""
+
+
+def code_series(series: Series, code: Coder, window: tuple[int, ...], names: Names) -> Any:
+    """`window` is (past, channels) or (past, height, width). A list of trials gives a list."""
+    past, *sample = window
+    if type(series) is np.ndarray and series.dtype.kind == "f" and series.ndim > 0:
+        return code(_flattened(series, sample))
+    trials = as_trials(series, "series", names)
+    if trials.single:
+        return _in_parts(trials[0], code, window, overlap=past - 1)
+    if trials.is_stacked:
+        is_one_movie = len(sample) > 1 and list(trials.items.shape[1:]) == sample
+        return _in_parts(trials.items, code, window, overlap=past - 1 if is_one_movie else 0)
+    return [_of_trial(trials, i, code, window) for i in range(len(trials))]
+
+
+def _flattened(samples: Any, sample: list[int]) -> Array:
+    array = real_array("series", samples)
+    if array.ndim < 2:
+        return array.reshape(-1, 1)
+    if len(sample) > 1 and list(array.shape[-len(sample) :]) == sample:
+        return array.reshape(*array.shape[: -len(sample)], math.prod(sample))
+    return array
+
+
+def _in_parts(series: Any, code: Coder, window: tuple[int, ...], overlap: int) -> Array:
+    """Cuts the first axis: time, with an overlap, or trials, without."""
+    count = series.shape[0] - overlap
+    step = max(PIECE_VALUES // max(math.prod(series.shape[1:]), 1), 4 * overlap, 1)
+    for first in range(0, max(count, 1), step):
+        part = code(_flattened(series[first : first + step + overlap], list(window[1:])))
+        release(series)
+        if count <= step:
+            return part
+        if first == 0:
+            out = np.empty((count, *part.shape[1:]))
+        out[first : first + step] = part
+    return out
+
+
+def _of_trial(trials: Trials, index: int, code: Coder, window: tuple[int, ...]) -> Array:
+    trial, past = trials[index], window[0]
+    if trial.shape[0] >= past:
+        return _in_parts(trial, code, window, overlap=past - 1)
+    return code(np.zeros((past, math.prod(window[1:]))))[:0]
