@@ -1,1 +1,6 @@
+// Filters that run on a series: streaming, recursive, and learned on a real distribution.
 #pragma once
+
+#include "gaussib/filters/recursive_search.hpp"
+#include "gaussib/filters/sample_objective.hpp"
+#include "gaussib/filters/streaming_encoder.hpp"

@@ -1,0 +1,27 @@
+"""Learns a filter, runs the C++ simulator with it, and checks that both give the same outputs.
+
+python carry_filter.py SIMULATOR [directory]
+"""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+import gaussib as gb
+
+simulator = Path(sys.argv[1]).resolve()
+directory = Path(sys.argv[2] if len(sys.argv) > 2 else ".")
+directory.mkdir(parents=True, exist_ok=True)
+
+process = gb.oscillator(0.5, 0.5, observe="position", sensor_var=0.05)
+learned = gb.learn_recursive(process, states=2, rate=3, future=2)
+(directory / "filter.txt").write_text(learned.to_text())
+subprocess.run([simulator, directory], check=True)
+
+trace = np.loadtxt(directory / "trace.csv", delimiter=",", skiprows=1)
+in_python = learned.run(trace[:, 1])
+scale = in_python.std(axis=0)
+np.testing.assert_allclose(trace[:, 3:] / scale, in_python / scale, rtol=0, atol=1e-12)
+print(f"The filter's {len(trace)} outputs are the same in C++ and in Python.")

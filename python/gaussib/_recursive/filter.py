@@ -1,0 +1,123 @@
+"""The filter y[t] = C (z[t] - mean) + D y[t-1] + ξ[t], with ξ of unit covariance."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gaussib._arguments import Array, Seed, integer, real_array, thread_count
+from gaussib._channels import UNNAMED, Channels
+from gaussib._core import recursive
+from gaussib._processes.parameters import number
+from gaussib._recordings.series import Series, as_trials
+from gaussib._state import State, Stateful
+
+
+class RecursiveFilter(Stateful, kind="recursive_filter"):
+    """The stable filter y[t] = gain (z[t] - mean) + feedback y[t-1] + ξ[t].
+
+    `gain` is (states, channels) and `feedback` is (states, states). ξ has unit covariance.
+    """
+
+    def __init__(
+        self, gain: ArrayLike, feedback: ArrayLike, *, mean: ArrayLike | None = None
+    ) -> None:
+        d = np.atleast_2d(real_array("feedback", feedback))
+        c = real_array("gain", gain)
+        if c.ndim < 2:
+            c = c.reshape((1, -1) if len(d) == 1 else (-1, 1))
+        level = np.atleast_1d(real_array("mean", () if mean is None else mean))
+        for name, array, axes in (("gain", c, 2), ("feedback", d, 2), ("mean", level, 1)):
+            if array.ndim != axes:
+                kind = "matrix" if axes == 2 else "vector"
+                raise ValueError(f"{name} must be one {kind}; found shape {array.shape}")
+        self._core = recursive.Filter(c, d, level)
+        self._channels = UNNAMED
+
+    @property
+    def gain(self) -> Array:
+        """C, (states, channels)."""
+        return self._core.gain()
+
+    @property
+    def feedback(self) -> Array:
+        """D, (states, states)."""
+        return self._core.feedback()
+
+    @property
+    def mean(self) -> Array:
+        """What is subtracted from each sample, (channels,)."""
+        return self._core.mean()
+
+    @property
+    def states(self) -> int:
+        """The length of y."""
+        return len(self.feedback)
+
+    @property
+    def channels(self) -> tuple[str, ...] | None:
+        """The names of the input's channels, if they have any."""
+        return self._channels.names
+
+    def run(self, series: Series, rng: Seed | None = None, *, threads: int | None = None) -> Any:
+        """The outputs from rest: (..., time, channels) to (..., time, states).
+
+        Noise is added only with an `rng`. A sample with NaN is a gap: its output is NaN, and the
+        filter starts anew after it. A list of trials gives a list.
+        """
+        trials = as_trials(series, "series", self._channels.names)
+        normal = None if rng is None else np.random.default_rng(rng).standard_normal
+        workers = thread_count(threads)
+        if trials.is_stacked:
+            return self._core.run(trials.floats(trials.items, 2), normal, workers)
+        outputs = [self._core.run(trial, normal, workers) for trial in trials.arrays()]
+        return outputs[0] if trials.single else outputs
+
+    def impulse_response(self, length: int) -> Array:
+        """Dʲ C for each age j, (length, states, channels)."""
+        response = self._core.impulse_response(integer("length", length, 0))
+        return response.reshape(self.states, length, len(self.mean)).transpose(1, 0, 2)
+
+    def frequency_response(self, frequencies: ArrayLike, *, dt: float = 1) -> Array:
+        """(I - D exp(-2πi f dt))⁻¹ C, shaped frequencies + (states, channels).
+
+        Frequencies are in cycles per sample, or per unit of the sampling interval `dt`.
+        """
+        cycles = real_array("frequencies", frequencies).astype(np.float64) * _interval(dt)
+        if not np.isfinite(cycles).all():
+            raise ValueError("frequencies holds NaN or infinity")
+        systems = (
+            np.eye(self.states) - np.exp(-2j * np.pi * cycles)[..., None, None] * self.feedback
+        )
+        return np.linalg.solve(systems, np.broadcast_to(self.gain, cycles.shape + self.gain.shape))
+
+    def to_scipy(self, *, dt: float = 1) -> Any:
+        """The `scipy.signal.StateSpace` from z - mean to y without noise. Its state is y[t-1]."""
+        import scipy.signal
+
+        matrices = map(np.array, (self.feedback, self.gain) * 2)
+        return scipy.signal.StateSpace(*matrices, dt=_interval(dt))
+
+    def to_text(self) -> str:
+        """The coefficients to the last bit, as C++'s `RecursiveFilter::read` takes them."""
+        return self._core.to_text()
+
+    def __repr__(self) -> str:
+        return f"<RecursiveFilter with gain of shape {self.gain.shape}>"
+
+    def _state(self) -> State:
+        coefficients = {"gain": self.gain, "feedback": self.feedback, "mean": self.mean}
+        return {**coefficients, **self._channels.state()}
+
+    @classmethod
+    def _from_state(cls, state: State) -> "RecursiveFilter":
+        result = RecursiveFilter(state["gain"], state["feedback"], mean=state["mean"])
+        result._channels = Channels.from_state(state)
+        return result
+
+
+def _interval(dt: float) -> float:
+    interval = number("dt", dt)
+    if not 0 < interval < np.inf:
+        raise ValueError(f"dt must be a positive number; found {dt!r}")
+    return interval

@@ -1,0 +1,158 @@
+"""Recursive filters together with their place on a process's information plane."""
+
+import math
+
+from numpy.typing import ArrayLike
+
+from gaussib._arguments import Array, integer
+from gaussib._bottleneck import Bottleneck
+from gaussib._core import recursive
+from gaussib._points import Score
+from gaussib._processes import Process, StateSpace
+from gaussib._processes.parameters import number
+from gaussib._processes.process import Predicted, ProcessBottleneck, Question
+from gaussib._recordings.series import Series
+from gaussib._recursive.filter import RecursiveFilter
+from gaussib._recursive.model import model_of, problem_of
+from gaussib._state import State
+
+
+class ScoredRecursiveFilter(RecursiveFilter, kind="scored_recursive_filter"):
+    """A recursive filter, with the exact rate and relevance of its last `outputs` values."""
+
+    def __init__(
+        self,
+        plain: RecursiveFilter,
+        bound: ProcessBottleneck,
+        outputs: int,
+        problem: recursive.Problem | None = None,
+    ) -> None:
+        self._core, self._channels = plain._core, plain._channels
+        self._bound = bound
+        self._outputs = outputs
+        problem = problem or problem_of(self.process, bound._question, outputs)
+        self._score = Score(*problem.score(self._core))
+
+    @property
+    def rate(self) -> float:
+        """The bits that the code holds on the past."""
+        return float(self._score.rate)
+
+    @property
+    def relevance(self) -> float:
+        """The bits that the code holds on the future."""
+        return float(self._score.relevance)
+
+    @property
+    def efficiency(self) -> float:
+        """The relevance over the bound's at the same rate; 1 if that is zero."""
+        return float(self._score.efficiency)
+
+    @property
+    def outputs(self) -> int:
+        """How many of the latest values of y make up the code."""
+        return self._outputs
+
+    @property
+    def bound(self) -> Bottleneck:
+        """The closed-form bottleneck of the same past and future, which no filter exceeds."""
+        return self._bound
+
+    @property
+    def process(self) -> StateSpace:
+        """The process that the scores hold for: the given one, or the model fitted to it."""
+        if not isinstance(self._bound._process, StateSpace):
+            raise TypeError("the bound of a recursive filter must be that of a StateSpace")
+        return self._bound._process
+
+    def stacked_map(self, past: int | None = None) -> Array:
+        """H of code = H (z[t], ..., z[t-past+1]) + noise, (outputs · states, past · channels).
+
+        Both sides are newest first, and the noise is independent of those inputs. `past` is by
+        default the bound's.
+        """
+        return self._stacked(past)[0]
+
+    def stacked_noise_cov(self, past: int | None = None) -> Array:
+        """The covariance of the noise in `stacked_map`: ξ, its echoes, and the older inputs."""
+        return self._stacked(past)[1]
+
+    def _stacked(self, past: int | None) -> tuple[Array, Array]:
+        length = self._bound.past if past is None else integer("past", past, 1)
+        question = self._bound._question._replace(past=length)
+        return problem_of(self.process, question, self._outputs).stacked(self._core)
+
+    def __repr__(self) -> str:
+        return (
+            f"<{type(self).__name__} with gain of shape {self.gain.shape}: rate {self.rate:.6g} "
+            f"bits, relevance {self.relevance:.6g} bits, efficiency {self.efficiency:.4g}>"
+        )
+
+    def _state(self) -> State:
+        return {**super()._state(), "bound": self._bound, "outputs": self._outputs}
+
+    @classmethod
+    def _from_state(cls, state: State) -> "ScoredRecursiveFilter":
+        outputs = integer("outputs", state["outputs"], 1)
+        return ScoredRecursiveFilter(RecursiveFilter._from_state(state), state["bound"], outputs)
+
+
+class LearnedRecursiveFilter(ScoredRecursiveFilter, kind="learned_recursive_filter"):
+    """The best recursive filter that `learn_recursive` found."""
+
+    def __init__(self, scored: ScoredRecursiveFilter, beta: float, converged: bool) -> None:
+        vars(self).update(vars(scored))
+        self._beta = beta
+        self._converged = converged
+
+    @property
+    def beta(self) -> float:
+        """The trade-off: the one asked for, or the one at which the rate asked for is best."""
+        return self._beta
+
+    @property
+    def objective(self) -> float:
+        """rate - β relevance, in bits."""
+        return self.rate - self._beta * self.relevance if self.relevance else self.rate
+
+    @property
+    def converged(self) -> bool:
+        """Whether the search ended because it could not improve the filter any further."""
+        return self._converged
+
+    def _state(self) -> State:
+        return {**super()._state(), "beta": self._beta, "converged": self._converged}
+
+    @classmethod
+    def _from_state(cls, state: State) -> "LearnedRecursiveFilter":
+        scored = ScoredRecursiveFilter._from_state(state)
+        return cls(scored, float(state["beta"]), bool(state["converged"]))
+
+
+def score_recursive(
+    process: Process | Series,
+    gain: ArrayLike,
+    feedback: ArrayLike,
+    *,
+    rate: float | None = None,
+    future: float = 10,
+    lag: int = 1,
+    past: float = math.inf,
+    outputs: int = 1,
+    target: Predicted = None,
+    order: int | None = None,
+) -> ScoredRecursiveFilter:
+    """Scores the filter y[t] = gain z[t] + feedback y[t-1] + ξ[t], with ξ of unit covariance.
+
+    With a `rate`, the gain is first multiplied so that the filter has that rate. The other
+    arguments are those of `learn_recursive`.
+    """
+    plain = RecursiveFilter(gain, feedback)
+    question = Question.of(past, future, lag, target, None)
+    outputs = integer("outputs", outputs, 1)
+    model = model_of(process, order, question)
+    problem = problem_of(model.process, question, outputs)
+    core = plain._core if rate is None else problem.at_rate(plain._core, number("rate", rate))
+    return ScoredRecursiveFilter(
+        model.filter(core), model.process._answer(question), outputs, problem
+    )
