@@ -18,7 +18,7 @@ arguments = parser.parse_args()
 frames = gb.movies.read(arguments.movie, downscale=arguments.downscale)
 movie = gb.fit(gb.movies.patches(frames, size=1), past=8, future=4)
 rates = np.linspace(0.05, 6, 60)
-sweep = [retina.hypotheses(movie, rate=rate) for rate in rates]
+sweep = [retina.hypotheses(movie, rate=rate, slow=1) for rate in rates]
 codes = retina.hypotheses(movie, rate=2)
 
 figure, (plane, shapes) = plt.subplots(1, 2, figsize=(10, 4), layout="constrained")
@@ -28,6 +28,8 @@ for (name, code), colour in zip(codes.items(), gb.plot.COLOURS, strict=False):
 plane.set(xlabel="rate I(X;T) (bits)", ylabel="relevance I(T;Y) (bits)", title="At equal rate")
 leading = [code.filters[0] / np.linalg.norm(code.filters[0]) for code in codes.values()]
 gb.plot.filters(leading, ax=shapes, modes=len(codes), labels=list(codes), time_unit="frames")
+shapes.lines[3].set_linestyle("--")  # It coincides with efficient coding's first filter.
+shapes.legend(frameon=False, fontsize="small")
 shapes.set(ylabel="weight (unit length)", title="The first filter of each at 2 bits")
 
 arguments.out.mkdir(parents=True, exist_ok=True)

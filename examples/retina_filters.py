@@ -15,6 +15,7 @@ from gaussib import retina
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("out", nargs="?", type=Path, default=Path())
 parser.add_argument("--filters", type=Path, help="a .npy of (cells, samples), newest sample first")
+parser.add_argument("--time-scale", type=float, help="their samples to a frame, if that is known")
 parser.add_argument("--movie", default=Path(__file__).parent / "data" / "cockatoo.npy")
 parser.add_argument("--downscale", type=int, default=1)
 arguments = parser.parse_args()
@@ -38,22 +39,26 @@ movie = gb.fit(gb.movies.patches(frames, size=1), past=16, future=11, correct=Fa
 
 print("parameters  optimal: median (range)  control: median (range)  optimal is nearer")
 for modes in (1, 2):
-    optimal = [retina.nearest_optimal(cell, movie, future=4, modes=modes) for cell in measured]
+    options = {"future": 4, "modes": modes, "time_scale": arguments.time_scale}
+    optimal = [retina.nearest_optimal(cell, movie, **options) for cell in measured]
     control = [retina.nearest_biphasic(cell, parameters=3 + modes) for cell in measured]
     cosines = np.array([[match.similarity for match in family] for family in (optimal, control)])
     spreads = [f"{np.median(row):.3f} ({row.min():.3f} to {row.max():.3f})" for row in cosines]
     wins = np.count_nonzero(cosines[0] > cosines[1])
     print(f"{3 + modes:10}  {spreads[0]:>23}  {spreads[1]:>23}  {wins} of {len(measured)}")
 
-for name in ("rate", "lag", "sensor_noise", "latency", "time_scale"):
-    low, middle, high = np.quantile([getattr(match, name) for match in optimal], [0, 0.5, 1])
-    print(f"{name} of the nearest optimal filter: {middle:.3g} ({low:.3g} to {high:.3g})")
-efficiencies = [
-    retina.place(retina.resample(cell, past=16, time_scale=match.time_scale), movie, rate=1)[2]
+summary = {
+    name: [getattr(match, name) for match in optimal]
+    for name in ("rate", "lag", "sensor_noise", "latency", "time_scale")
+}
+summary["share of the second mode"] = [match.mixture[1] ** 2 for match in optimal]
+in_frames = [
+    retina.resample(cell, past=16, time_scale=match.time_scale, latency=match.latency)
     for cell, match in zip(measured, optimal, strict=True)
 ]
-low, middle, high = np.quantile(efficiencies, [0, 0.5, 1])
-print(f"efficiency at 1 bit on that time scale: {middle:.3f} ({low:.3f} to {high:.3f})")
+summary["efficiency at 1 bit"] = [retina.place(w, movie, rate=1).efficiency for w in in_frames]
+for name, values in summary.items():
+    print(f"{name}: {np.median(values):.3g} ({min(values):.3g} to {max(values):.3g})")
 
 figure, (left, right) = plt.subplots(1, 2, figsize=(10, 4), layout="constrained")
 typical = np.argsort(cosines[0])[len(measured) // 2]
@@ -64,7 +69,7 @@ ends = (cosines.min() - 0.01, 1)
 right.plot(ends, ends, color="0.7", lw=1)
 right.plot(cosines[1], cosines[0], "o", color=gb.plot.COLOURS[0])
 right.set(xlabel="cosine to the nearest biphasic", ylabel="cosine to the nearest optimal")
-right.set(title="Five free parameters each", aspect="equal")
+right.set(title="With two modes", aspect="equal")
 
 arguments.out.mkdir(parents=True, exist_ok=True)
 figure.savefig(arguments.out / "retina_filters.png", dpi=110)

@@ -177,12 +177,13 @@ def test_an_optimal_filter_is_its_own_nearest(mixture):
 
 
 def test_a_biphasic_filter_is_its_own_nearest():
-    times = np.maximum(np.arange(100) - 4.5, 0)
-    first, second = ((times / tau * np.exp(1 - times / tau)) ** 3 for tau in (8, 24))
-    measured = -(first - 0.4 * second)
-    matches = [retina.nearest_biphasic(measured, parameters=n) for n in (3, 4, 5)]
-    assert matches[0].similarity < matches[1].similarity < matches[2].similarity - 1e-4
-    np.testing.assert_allclose(matches[2][1:], (1, 4.5, 8, 3, 0.4, 3), rtol=1e-3)
+    ages = np.arange(100) - 14.5
+    pulse, keep = np.exp(-0.5 * (ages / np.where(ages > 0, 6, 3)) ** 2), np.exp(-1 / 20)
+    measured = -(pulse - 0.8 * lfilter([1 - keep], [1, -keep], pulse))
+    symmetric, skewed = (retina.nearest_biphasic(measured, parameters=n) for n in (4, 5))
+    np.testing.assert_allclose(skewed[1:], (1, 14.5, 3, 2, 0.8, 20), rtol=1e-3)
+    assert symmetric.skew == 1
+    assert symmetric.similarity < skewed.similarity - 1e-4
 
 
 @pytest.mark.parametrize("rate", [0.3, 2, 9])

@@ -62,7 +62,7 @@ def hypotheses(
 
     def on_components(outputs: Callable[[float], Array]) -> Array:
         variances = _at_rate(outputs, rate)
-        return np.asarray(np.sqrt(variances / powers)[:, None] * components)[variances > 0]
+        return _signed((np.sqrt(variances / powers)[:, None] * components)[variances > 0])
 
     def scaled(matrix: Array) -> Array:
         return gain_for_rate(matrix, cov, rate) * matrix
@@ -75,7 +75,7 @@ def hypotheses(
         "prediction error": scaled(_prediction_errors(cov, channels)),
     }
     return {
-        name: Code(*stimulus.score(matrix), stimulus._unstack(_signed(matrix)))
+        name: Code(*stimulus.score(matrix), stimulus._unstack(matrix))
         for name, matrix in matrices.items()
     }
 
@@ -108,7 +108,7 @@ def _slow_features(cov: Array, channels: int) -> Array:
     white = whitener(cov[new, new])
     change = cov[new, new] + cov[old, old] - cov[new, old] - cov[old, new]
     slowest_first = np.linalg.eigh(white @ change @ white.T)[1].T @ white
-    return np.pad(slowest_first, ((0, 0), (0, channels)))
+    return np.pad(_signed(slowest_first), ((0, 0), (0, channels)))
 
 
 def _prediction_errors(cov: Array, channels: int) -> Array:

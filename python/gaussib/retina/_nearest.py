@@ -39,22 +39,22 @@ class OptimalMatch(NamedTuple):
 
 
 class BiphasicMatch(NamedTuple):
-    """The difference of two lobes, (t/τ)ⁿ exp(n - n t/τ), that is nearest to a measured filter."""
+    """The Gaussian pulse, less its own running average, that is nearest to a measured filter."""
 
     filter: Array
     """With the gain and sign that fit best."""
     similarity: float
     """The cosine of the angle between the two."""
-    latency: float
-    """The sample at which t = 0."""
     peak: float
-    """The first lobe's τ, in samples."""
-    order: float
-    """n"""
+    """The sample at which the pulse peaks."""
+    width: float
+    """The pulse's standard deviation before its peak, in samples."""
+    skew: float
+    """Its standard deviation after the peak, over `width`."""
     weight: float
-    """The height of the second lobe, which is subtracted, over that of the first."""
-    stretch: float
-    """The second lobe's τ over the first's."""
+    """How much of the average is subtracted: at 0 or less, the filter is a low-pass."""
+    decay: float
+    """The time constant of the average, in samples."""
 
 
 def nearest_optimal(
@@ -86,9 +86,9 @@ def nearest_optimal(
     """
     measured = _measured(filter)
     family = _OptimalFamily(one_problem(stimulus), future, modes, max_rate)
-    length, peak = len(measured), float(np.abs(measured).argmax())
+    length = len(measured)
     noises = np.log(_range("sensor_noise", sensor_noise, positive=True))
-    latencies = _range("latency", (0, peak + length / 10) if latency is None else latency)
+    latencies = _delays(measured) if latency is None else _range("latency", latency)
     usual_scales = (length / 50, length / 4)
     scales = np.log(_range("time_scale", usual_scales if time_scale is None else time_scale, True))
 
@@ -114,28 +114,30 @@ def nearest_biphasic(filter: ArrayLike, *, parameters: int = 5) -> BiphasicMatch
 
     Args:
         filter: A measured temporal filter, (samples,), newest first.
-        parameters: How many are free, besides the gain. 3 is one low-pass lobe with its latency,
-            peak and order; 4 subtracts a lobe twice as slow; 5 frees that ratio.
+        parameters: How many are free, besides the gain. 4 keeps the pulse symmetric, and 5 frees
+            its skew.
     """
     measured = _measured(filter)
-    if integer("parameters", parameters) not in (3, 4, 5):
-        raise ValueError(f"parameters must be 3, 4 or 5; found {parameters}")
-    length, peak = len(measured), float(np.abs(measured).argmax())
+    if integer("parameters", parameters) not in (4, 5):
+        raise ValueError(f"parameters must be 4 or 5; found {parameters}")
+    length = len(measured)
+    times = np.arange(length)
 
-    def basis(shift: Array, log_peak: Array, log_order: Array, log_stretch: Array) -> Array:
-        times = np.maximum(np.arange(length) - shift[..., None], 1e-300)
-        first = np.log(times) - log_peak[..., None]
-        logs = np.stack(np.broadcast_arrays(first, first - log_stretch[..., None]), axis=-1)
-        lobes: Array = np.exp(np.exp(log_order)[..., None, None] * (1 + logs - np.exp(logs)))
-        return lobes[..., : 1 if parameters == 3 else 2]
+    def basis(peak: Array, log_width: Array, log_skew: Array, log_decay: Array) -> Array:
+        ages = times - peak[..., None]
+        widths = np.exp(log_width[..., None] + (ages > 0) * log_skew[..., None])
+        pulse = np.exp(-0.5 * (ages / widths) ** 2)
+        keep = np.exp(-np.exp(-log_decay))[..., None]
+        spectra = np.fft.rfft(pulse, 2 * length) * np.fft.rfft((1 - keep) * keep**times, 2 * length)
+        return np.stack(np.broadcast_arrays(pulse, np.fft.irfft(spectra)[..., :length]), axis=-1)
 
-    stretches = (1.05, 8) if parameters == 5 else (2, 2)
-    ranges = [np.array([-1, peak]), *np.log([(0.5, length / 2), (0.5, 20), stretches])]
-    found = _search(measured, basis, ranges, [9, 17, 7, 5])
+    skews = (0.25, 4) if parameters == 5 else (1, 1)
+    ranges = [_delays(measured), *np.log([(0.5, length / 4), skews, (0.5, 2 * length)])]
+    found = _search(measured, basis, ranges, [17, 13, 5, 7])
     fitted, weights, similarity = _project(measured, basis(*found))
-    weight = 0.0 if parameters == 3 else float(-weights[1] / weights[0])
-    tau, order, stretch = np.exp(found[1:]).tolist()
-    return BiphasicMatch(fitted, float(similarity), float(found[0]), tau, order, weight, stretch)
+    width, skew, decay = np.exp(found[1:]).tolist()
+    weight = float(-weights[1] / weights[0])
+    return BiphasicMatch(fitted, float(similarity), float(found[0]), width, skew, weight, decay)
 
 
 class _OptimalFamily:
@@ -217,13 +219,13 @@ def _search(
 
 def _project(measured: Array, columns: Array) -> tuple[Array, Array, Array]:
     """The nearest vector in the span of (..., samples, k), its weights, and the cosine to it."""
-    rows = np.swapaxes(columns, -1, -2)
-    gram = rows @ columns
-    sizes = np.diagonal(gram, axis1=-2, axis2=-1)[..., None]
-    gram = gram + (1e-13 * sizes + (sizes < 1e-200)) * np.eye(gram.shape[-1])  # Columns may vanish.
-    weights = np.linalg.solve(gram, (rows @ measured)[..., None])
-    fitted = (columns @ weights)[..., 0]
-    return fitted, weights[..., 0], np.linalg.norm(fitted, axis=-1) / np.linalg.norm(measured)
+    lengths = np.sqrt(np.einsum("...ik,...ik->...k", columns, columns))
+    scales = 1 / np.where(lengths > 1e-100, lengths, np.inf)  # Columns may vanish or coincide.
+    rows = np.swapaxes(columns, -1, -2) * scales[..., None]
+    gram = rows @ np.swapaxes(rows, -1, -2) + 1e-12 * np.eye(columns.shape[-1])
+    weights = scales * np.linalg.solve(gram, (rows @ measured)[..., None])[..., 0]
+    fitted = (columns @ weights[..., None])[..., 0]
+    return fitted, weights, np.linalg.norm(fitted, axis=-1) / np.linalg.norm(measured)
 
 
 def _measured(filter: ArrayLike) -> Array:
@@ -235,6 +237,11 @@ def _measured(filter: ArrayLike) -> Array:
     if not (np.isfinite(measured).all() and measured.any()):
         raise ValueError("filter must be finite and not all zero")
     return measured
+
+
+def _delays(measured: Array) -> Array:
+    """Where a filter's first lobe may peak."""
+    return np.array([0, np.abs(measured).argmax() + len(measured) / 10])
 
 
 def _range(name: str, value: Range, positive: bool = False) -> Array:
