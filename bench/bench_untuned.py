@@ -124,7 +124,7 @@ def methods_of(name: str, problem: Problem) -> Iterator[Row]:
         return np.stack([rate, rate - 0.5 * np.log2(lost).sum(-1)])
 
     yield against_numpy(f"{name}: curve at 5 β", lambda: ib.curve(beta=betas)[1:3], curve)
-    yield against_numpy(f"{name}: encoder", lambda: ib.encoder(beta=beta).matrix, matrix)
+    yield against_numpy(f"{name}: encoder matrix", lambda: ib.encoder(beta=beta).matrix, matrix)
     yield against_numpy(
         f"{name}: Σy given T", lambda: ib.encoder(beta=beta).cov_y_given_t, cov_y_given_t
     )

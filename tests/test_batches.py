@@ -130,6 +130,25 @@ def test_a_request_beyond_one_problem_is_named_or_alone_nan():
         assert_array_equal(np.isnan(rate), [False, True, False])
 
 
+@pytest.mark.parametrize("name", ["beta", "rate"])
+def test_batch_encoders_on_every_build(name, instruction_set):
+    cov_xy = np.random.default_rng(0).random((37, 3, 1)) * np.eye(3)
+    cov_xy[5], cov_xy[6], cov_xy[7, 1:] = 0, 0.5 * np.eye(3), 0
+    ib = gb.solve(np.eye(3), np.eye(3), cov_xy)
+    values = np.linspace(0, 9, 37)
+    encoder = ib.encoder(**{name: values})
+    for i, value in enumerate(values):
+        alone = ib[i].encoder(**{name: value})
+        assert_allclose(encoder.alphas[i, : alone.dimension], alone.alphas, rtol=1e-12)
+        for field in ("beta", "rate", "relevance", "dimension"):
+            assert_allclose(getattr(encoder, field)[i], getattr(alone, field), rtol=1e-12)
+    cov_xy[9, 0, 0] = 1
+    with pytest.raises(ValueError, match=r"problem 9: .* sensor noise"):
+        gb.solve(np.eye(3), np.eye(3), cov_xy).encoder(beta=2)
+    with pytest.raises(ValueError, match="matrix must have 3 columns"):
+        gb.solve(np.eye(3), np.eye(3), cov_xy, errors="nan").score([1, 2])
+
+
 def test_a_problem_of_lower_rank_is_padded():
     full = random_problem(3, 3)
     low = transformed(full, np.diag([1.0, 1, 0]), np.eye(3))

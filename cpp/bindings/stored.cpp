@@ -25,9 +25,7 @@ py::object compact_covariances(const py::handle& self) {
 
 /// Each item's (ρ, λ) of the next mode and its I(X;Y), or nothing if no mode was left out.
 py::array tails(const Batch& batch) {
-  bool truncated = false;
-  for (Index i = 0; i < batch.size(); ++i) truncated = truncated || batch.spectrum(i).truncated();
-  if (!truncated) return new_array({0});
+  if (!batch.is_truncated()) return new_array({0});
   return computed(extended(batch.shape(), {3}), [&](double* out) {
     batch.write_each(3, 1, out, [&](Index i, View tail) {
       const Mode next = batch.spectrum(i).next;

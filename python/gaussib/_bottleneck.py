@@ -1,8 +1,8 @@
 """The result that every way in leads to."""
 
+import functools
 import math
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -19,6 +19,7 @@ from gaussib._arguments import (
     real_array,
     unwrapped,
 )
+from gaussib._cached import cached_property
 from gaussib._channels import UNNAMED, Channels
 from gaussib._display import ModeTable
 from gaussib._encoder import Encoder
@@ -192,7 +193,7 @@ class Bottleneck(ModeTable, Stateful, kind="bottleneck"):
         selection.__dict__ = {
             name: value
             for name, value in vars(self).items()
-            if not isinstance(getattr(cls, name, None), cached_property)
+            if not isinstance(getattr(cls, name, None), functools.cached_property)
         }
         selection._core = self._core.select(np.asarray(items, order="C"))
         return selection

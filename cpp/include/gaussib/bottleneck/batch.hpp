@@ -45,6 +45,16 @@ class Batch {
   bool is_whole() const { return chosen_ == nullptr; }
   Spectrum spectrum(Index i) const { return source_->spectrum(problem(i)); }
 
+  /// Whether `modes=` left a mode out of some item.
+  bool is_truncated() const {
+    const Sizes sizes = source_->sizes();
+    if (sizes.modes == std::min(sizes.x, sizes.y)) return false;
+    for (Index i = 0; i < size(); ++i) {
+      if (spectrum(i).truncated()) return true;
+    }
+    return false;
+  }
+
   Bottleneck operator[](Index i) const {
     return Bottleneck(std::in_place, source_, problem(checked(i)), layout_);
   }
@@ -75,8 +85,18 @@ class Batch {
     return copy;
   }
 
-  /// Calls body(i) for every item, in parallel; each takes about `nanoseconds`. If it refuses one,
-  /// that is reported by index, or under Errors::nan left to fail(i).
+  /// Calls body(i). A refusal is reported by index, or under Errors::nan left to fail(i).
+  template <class Body, class Fail>
+  void attempt(Index i, const Body& body, const Fail& fail) const {
+    try {
+      body(i);
+    } catch (const std::invalid_argument& error) {
+      if (!tolerates_errors()) refuse(problem_label(shape_, i), error.what());
+      fail(i);
+    }
+  }
+
+  /// The same for every item, in parallel; each takes about `nanoseconds`.
   template <class Body, class Fail>
   void for_each(double nanoseconds, const Body& body, const Fail& fail) const {
     const Index chunk = chunk_size(nanoseconds);
@@ -84,14 +104,7 @@ class Batch {
     const lapack::SerialBlas serial(calls_blas && (size() > chunk || policy_.threads == 1));
     const int threads = calls_blas ? serial.callers(policy_.threads) : policy_.threads;
     parallel_for(size(), chunk, threads, [&](Index begin, Index end) {
-      for (Index i = begin; i < end; ++i) {
-        try {
-          body(i);
-        } catch (const std::invalid_argument& error) {
-          if (!tolerates_errors()) refuse(problem_label(shape_, i), error.what());
-          fail(i);
-        }
-      }
+      for (Index i = begin; i < end; ++i) attempt(i, body, fail);
     });
   }
 
@@ -167,6 +180,7 @@ class Batch {
   /// `columns` holds each Aᵀ, and `noise` each noise covariance or, for the identity, 0 x 0.
   /// Both broadcast to this batch's shape.
   void score(const StackView& columns, const StackView& noise, Score* out) const {
+    require_scorable(source_->sizes().x, columns.cols, columns.rows, noise.rows, noise.cols);
     const Stack encoders = Stack::copy_of(columns, shape_, policy_.threads);
     const Stack noises = Stack::copy_of(noise, shape_, policy_.threads);
     for_each(

@@ -5,6 +5,9 @@
 
 #include "gaussib/bottleneck/batch.hpp"
 
+#define GAUSSIB_KERNEL "gaussib/bottleneck/batch_encoder.inl"
+#include "gaussib/simd/each_target.hpp"
+
 namespace gaussib {
 
 class BatchEncoder {
@@ -18,18 +21,30 @@ class BatchEncoder {
     require_memory(items * static_cast<double>(most + 5), "the encoders", "split the batch");
     points_ = Buffer<Point>(batch_.size());
     alphas_ = Buffer<>(batch_.size() * most);
-    const auto alphas_of = [&](Index i) { return VectorMap(alphas_.data() + i * most, most); };
-    batch_.for_each(
-        60 + 30 * static_cast<double>(std::min<Index>(most, 32)),
-        [&](Index i) {
-          const Spectrum spectrum = batch_.spectrum(i);
-          points_[i] = point_at(spectrum, {axis, *targets.data(i)});
-          write_alphas(spectrum, points_[i], alphas_of(i));
-        },
-        [&](Index i) {
-          points_[i] = {kNaN, kNaN, kNaN, 0, kNaN};
-          alphas_of(i).setConstant(kNaN);
-        });
+    const auto find = [&](Index i) {
+      const Spectrum spectrum = batch_.spectrum(i);
+      points_[i] = point_at(spectrum, {axis, *targets.data(i)});
+      write_alphas(spectrum, points_[i], VectorMap(alphas_.data() + i * most, most));
+    };
+    const auto fail = [&](Index i) {
+      points_[i] = {kNaN, kNaN, kNaN, 0, kNaN};
+      std::fill_n(alphas_.data() + i * most, most, kNaN);
+    };
+    const bool in_lanes = axis != Axis::relevance && batch_.is_whole() && items > 1 && most > 0 &&
+                          most == batch_.source().sizes().modes && !batch_.is_truncated();
+    const auto lanes = axis == Axis::beta ? GAUSSIB_DISPATCH(encoders_in_lanes<Axis::beta>)
+                                          : GAUSSIB_DISPATCH(encoders_in_lanes<Axis::rate>);
+    const Index chunk =
+        round_up(chunk_size(static_cast<double>(most + 1) * (in_lanes ? 4 : 30)), simd::kMaxWidth);
+    parallel_for(batch_.size(), chunk, batch_.policy().threads, [&](Index begin, Index end) {
+      if (in_lanes) {
+        lanes(batch_.spectrum(begin), targets, begin, end - begin, &points_[begin],
+              &alphas_[begin * most]);
+      }
+      for (Index i = begin; i < end; ++i) {
+        if (!in_lanes || !(alphas_[i * most] < 1e150)) batch_.attempt(i, find, fail);
+      }
+    });
     rows_ = batch_.shape().empty() ? static_cast<Index>(points_[0].dimension) : most;
   }
 
@@ -44,8 +59,23 @@ class BatchEncoder {
 
   /// n x rows() per item: Aᵀ.
   void columns(double* out) const {
-    batch_.write_each(batch_.source().sizes().x, rows_, out,
-                      [&](Index i, const View& columns) { write_columns(i, columns); });
+    const Index n = batch_.source().sizes().x;
+    const double* vectors =
+        batch_.size() > 1 && batch_.is_whole() ? batch_.source().all_vectors() : nullptr;
+    if (vectors == nullptr) {
+      batch_.write_each(n, rows_, out,
+                        [&](Index i, const View& columns) { write_columns(i, columns); });
+      return;
+    }
+    // The vectors lie ready, one after another, like the weights.
+    const Index chunk = chunk_size(static_cast<double>(n) / 2 + 1);
+    parallel_for(batch_.size() * rows_, chunk, batch_.policy().threads,
+                 [&](Index begin, Index end) {
+                   for (Index i = begin; i < end; ++i) {
+                     for (Index j = i * n; j < (i + 1) * n; ++j)
+                       out[j] = alphas_[i] * vectors[j] + 0.0;
+                   }
+                 });
   }
 
   /// One of Code's matrices, which is rows x cols, for every item.

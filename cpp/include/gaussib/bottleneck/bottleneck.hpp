@@ -75,6 +75,8 @@ class BasicBottleneck {
   /// Scores T = matrix X + ξ, where ξ has the covariance `noise_cov`, or else the identity.
   template <class Rows>
   Score score(const Eigen::MatrixBase<Rows>& matrix, const ConstView& noise_cov = Matrix()) const {
+    require_scorable(source().sizes().x, matrix.rows(), matrix.cols(), noise_cov.rows(),
+                     noise_cov.cols());
     Scratch transposed(matrix.cols(), matrix.rows());
     transposed = matrix.transpose();
     return score_code(source(), problem_.index(), transposed, noise_cov);

@@ -65,7 +65,7 @@ struct Code {
 
   void subtract_explained(Scratch& cross, View& out) const {
     for (Index i = 0; i < cross.cols(); ++i) cross.col(i) /= std::sqrt(variance(i));
-    linalg::multiply(cross, linalg::Op::plain, cross, linalg::Op::transposed, out, -1, 1);
+    linalg::gram(cross, linalg::Op::plain, out, -1, 1);
     linalg::mirror_lower(out);
   }
 };

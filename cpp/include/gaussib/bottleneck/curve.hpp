@@ -10,6 +10,28 @@
 
 namespace gaussib {
 
+struct Range {
+  double least;
+  double most;
+};
+
+/// Where the points of a curve are written.
+struct CurveArrays {
+  double* beta;
+  double* rate;
+  double* relevance;
+  Index* dimension;
+
+  CurveArrays from(Index i) const { return {beta + i, rate + i, relevance + i, dimension + i}; }
+};
+
+}  // namespace gaussib
+
+#define GAUSSIB_KERNEL "gaussib/bottleneck/curve.inl"
+#include "gaussib/simd/each_target.hpp"
+
+namespace gaussib {
+
 /// Rates and relevances are in bits. In a batch, each problem's points follow the previous one's.
 struct Curve {
   Vector beta;

@@ -7,6 +7,46 @@
 //
 // Each inverts for e directly, and none cancels near a critical point or at λ = 0.
 
+/// The stretch before any mode is active. It is NaN for a failed problem.
+template <class T>
+GAUSSIB_STEP BasicSegment<T> first_segment(T correlation, T eigenvalue, T ceiling) {
+  return {T{},    eigenvalue / (correlation * correlation), T{}, 1 + 0 * eigenvalue, T{}, T{},
+          ceiling};
+}
+
+/// The stretch on which the given mode is active too.
+template <class T>
+GAUSSIB_STEP BasicSegment<T> next_segment(const BasicSegment<T>& last, T correlation,
+                                          T eigenvalue) {
+  const T square = correlation * correlation;
+  BasicSegment<T> next{last.dimension + 1, eigenvalue / square, square,      eigenvalue,
+                       last.rate,          last.relevance,      last.ceiling};
+  const T gap = eigenvalue < 0.5 ? eigenvalue - last.eigenvalue : last.squared_correlation - square;
+  const auto moves = last.dimension > 0 && square > 0 && gap > 0;
+  if (!any(moves)) return next;
+  const T bits_per_log = last.dimension * (0.5 / kLn2);
+  const T growth = moves ? gap / last.eigenvalue : T{};
+  next.rate += bits_per_log * log1p(moves ? growth / square : T{});
+  next.relevance += bits_per_log * log1p(growth);
+  return next;
+}
+
+/// The largest value at which this stretch's last mode is still inactive.
+template <class T>
+GAUSSIB_STEP T start_of(const BasicSegment<T>& segment, Axis axis) {
+  const T start = axis == Axis::beta   ? (1 + segment.threshold) * (1 + 4 * kEpsilon)
+                  : axis == Axis::rate ? segment.rate
+                                       : segment.relevance;
+  return segment.squared_correlation > 0 ? start : splat<T>(kInfinity);
+}
+
+/// α = √((β ρ² - 1) / λ) of an active mode, from its λ / ρ², and from that and e of the weakest.
+template <class T>
+GAUSSIB_STEP T alpha_of(T threshold, T weakest_threshold, T excess) {
+  const T ratio = threshold < weakest_threshold ? weakest_threshold / threshold : splat<T>(1);
+  return sqrt(ratio * excess + (ratio - 1));
+}
+
 template <Axis Given, class T>
 GAUSSIB_STEP BasicPoint<T> point_on(const BasicSegment<T>& segment, T value) {
   const T zero{};
@@ -46,59 +86,4 @@ GAUSSIB_STEP BasicPoint<T> point_on(const BasicSegment<T>& segment, T value) {
     point.rate = lambda > 0 ? point.rate : value;
   }
   return point;
-}
-
-GAUSSIB_STEP Range widened(Range range, double value) {
-  return {value < range.least || std::isnan(value) ? value : range.least, max(value, range.most)};
-}
-
-/// The extremes of count >= 1 values; `least` is NaN if any is.
-inline Range range_of(const double* values, Index count) {
-  Range range{values[0], values[0]};
-  Index i = 0;
-  if (count >= kWidth) {
-    Lanes least = load(values);
-    Lanes most = least;
-    for (; i + kWidth <= count; i += kWidth) {
-      const Lanes value = load(values + i);
-      least = value < least || value != value ? value : least;  // NOLINT(misc-redundant-expression)
-      most = max(value, most);
-    }
-    for (Index c = 0; c < kWidth; ++c) range = widened(widened(range, least[c]), most[c]);
-  }
-  for (; i < count; ++i) range = widened(range, values[i]);
-  return range;
-}
-
-/// Evaluates values[i] on *segments[i] for i < count. `segments` and `values` are readable up to a
-/// multiple of kMaxWidth.
-template <Axis Given>
-void points_on(const Segment* const* segments, const double* values, Index count,
-               const CurveArrays& out) {
-  for (Index first = 0; first < count; first += kWidth) {
-    const Segment* const* each = segments + first;
-    const BasicSegment<Lanes> lanes = {gather(each, &Segment::dimension),
-                                       gather(each, &Segment::threshold),
-                                       gather(each, &Segment::squared_correlation),
-                                       gather(each, &Segment::eigenvalue),
-                                       gather(each, &Segment::rate),
-                                       gather(each, &Segment::relevance),
-                                       gather(each, &Segment::ceiling)};
-    const BasicPoint<Lanes> point = point_on<Given>(lanes, load(values + first));
-    const Lanes failure = lanes.eigenvalue * 0;  // NaN for a failed problem, else 0
-    if (first + kWidth <= count) {
-      store(out.beta + first, point.beta + failure);
-      store(out.rate + first, point.rate + failure);
-      store(out.relevance + first, point.relevance + failure);
-      const Bits whole = bits_of(point.dimension + kIntegerShift) ^ bits_of(splat(kIntegerShift));
-      std::memcpy(out.dimension + first, &whole, sizeof whole);
-      continue;
-    }
-    for (Index c = 0; first + c < count; ++c) {
-      out.beta[first + c] = point.beta[c] + failure[c];
-      out.rate[first + c] = point.rate[c] + failure[c];
-      out.relevance[first + c] = point.relevance[c] + failure[c];
-      out.dimension[first + c] = static_cast<Index>(point.dimension[c]);
-    }
-  }
 }

@@ -56,21 +56,6 @@ struct BasicSegment {
 };
 using Segment = BasicSegment<double>;
 
-struct Range {
-  double least;
-  double most;
-};
-
-/// Where the points of a curve are written.
-struct CurveArrays {
-  double* beta;
-  double* rate;
-  double* relevance;
-  Index* dimension;
-
-  CurveArrays from(Index i) const { return {beta + i, rate + i, relevance + i, dimension + i}; }
-};
-
 }  // namespace gaussib
 
 #define GAUSSIB_KERNEL "gaussib/bottleneck/curve_point.inl"
@@ -86,18 +71,15 @@ class CurveWalk {
         axis_(axis),
         information_(axis == Axis::relevance && !spectrum.truncated() ? spectrum.information()
                                                                       : kInfinity),
-        segment_{0, spectrum[0].threshold(), 0, spectrum.failed() ? kNaN : 1, 0, 0, information_},
+        segment_(
+            baseline::first_segment(spectrum[0].correlation, spectrum[0].eigenvalue, information_)),
         following_(following()) {}
 
   const Segment& segment() const { return segment_; }
   Index modes() const { return spectrum_.count; }
 
   /// The largest value that the present segment serves.
-  double end() const {
-    if (!(following_.squared_correlation > 0)) return kInfinity;
-    if (axis_ == Axis::beta) return (1 + following_.threshold) * (1 + 4 * kEpsilon);
-    return axis_ == Axis::rate ? following_.rate : following_.relevance;
-  }
+  double end() const { return baseline::start_of(following_, axis_); }
 
   bool can_advance() const { return segment_.dimension < static_cast<double>(spectrum_.count); }
 
@@ -135,22 +117,7 @@ class CurveWalk {
  private:
   Segment following() const {
     const Mode mode = spectrum_[static_cast<Index>(segment_.dimension)];
-    Segment next = segment_;
-    next.dimension += 1;
-    next.threshold = mode.threshold();
-    next.squared_correlation = mode.squared_correlation();
-    next.eigenvalue = mode.eigenvalue;
-    if (segment_.dimension == 0 || !(mode.correlation > 0)) return next;
-    const double gap = mode.eigenvalue < 0.5
-                           ? mode.eigenvalue - segment_.eigenvalue
-                           : segment_.squared_correlation - next.squared_correlation;
-    if (gap > 0) {
-      const double bits_per_log = segment_.dimension * (0.5 / kLn2);
-      const double growth = gap / segment_.eigenvalue;
-      next.rate += bits_per_log * std::log1p(growth / next.squared_correlation);
-      next.relevance += bits_per_log * std::log1p(growth);
-    }
-    return next;
+    return baseline::next_segment(segment_, mode.correlation, mode.eigenvalue);
   }
 
   Spectrum spectrum_;
@@ -186,9 +153,7 @@ inline void write_alphas(const Spectrum& spectrum, const Point& point, VectorVie
         "gain; add sensor noise to the covariances, or ask for a rate");
   }
   for (Index i = 0; i < dimension; ++i) {
-    const double threshold = spectrum[i].threshold();
-    const double ratio = threshold < weakest.threshold() ? weakest.threshold() / threshold : 1;
-    alphas[i] = std::sqrt(ratio * point.excess + (ratio - 1));
+    alphas[i] = baseline::alpha_of(spectrum[i].threshold(), weakest.threshold(), point.excess);
   }
   if (!std::isfinite(alphas[0] * alphas[0])) {
     refuse("the encoder at beta = ", point.beta, ", rate = ", point.rate,

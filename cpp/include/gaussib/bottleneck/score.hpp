@@ -8,6 +8,7 @@
 #include "gaussib/bottleneck/source.hpp"
 #include "gaussib/linalg/log_determinant.hpp"
 #include "gaussib/linalg/read_covariance.hpp"
+#include "gaussib/support/memory.hpp"
 
 namespace gaussib {
 
@@ -26,10 +27,6 @@ namespace detail {
 
 /// b = b L⁻ᵀ with noise = L Lᵀ, so that the same code has unit noise.
 inline void whiten_noise(const ConstView& noise, View b) {
-  if (noise.rows() != b.cols() || noise.cols() != b.cols()) {
-    refuse("noise_cov must be ", b.cols(), " x ", b.cols(),
-           ", one row for each of the encoder's; found ", noise.rows(), " x ", noise.cols());
-  }
   Scratch factor(b.cols(), b.cols());
   Scratch deviations(b.cols(), 1);
   linalg::read_covariance(strided(noise), "noise_cov", std::sqrt(linalg::kFloatEpsilon),
@@ -42,16 +39,25 @@ inline void whiten_noise(const ConstView& noise, View b) {
 
 }  // namespace detail
 
-/// Scores T = columnsᵀ X + ξ. An empty `noise` stands for the identity.
+/// For an encoder of k x `cols` and a noise covariance of noise_rows x noise_cols, on n variables.
+inline void require_scorable(Index n, Index k, Index cols, Index noise_rows, Index noise_cols) {
+  if (cols != n) {
+    refuse("matrix must have ", n, " columns, one for each variable of X; found ", k, " x ", cols);
+  }
+  if (noise_rows + noise_cols > 0 && (noise_rows != k || noise_cols != k)) {
+    refuse("noise_cov must be ", k, " x ", k, ", one row for each of the encoder's; found ",
+           noise_rows, " x ", noise_cols);
+  }
+  require_memory(static_cast<double>(k) * static_cast<double>(2 * k + 5 * n), "the score",
+                 "use fewer rows");
+}
+
+/// Scores T = columnsᵀ X + ξ, whose sizes are scorable. An empty `noise` stands for the identity.
 inline Score score_code(const Source& source, Index problem, const ConstView& columns,
                         const ConstView& noise) {
   const Spectrum spectrum = source.spectrum(problem);
   const Index n = source.sizes().x;
   const Index k = columns.cols();
-  if (columns.rows() != n) {
-    refuse("matrix must have ", n, " columns, one for each variable of X; found ", k, " x ",
-           columns.rows());
-  }
   if (spectrum.failed()) return {kNaN, kNaN, kNaN};
   if (!columns.allFinite()) refuse("matrix holds NaN or infinity");
   Scratch b(n, k);

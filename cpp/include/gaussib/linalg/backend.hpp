@@ -2,6 +2,8 @@
 // Symmetric and triangular matrices are read and written in their lower triangle only.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 
 #include "gaussib/linalg/lapack.hpp"
@@ -20,19 +22,19 @@ inline void multiply_large(const ConstView& a, Op op_a, const ConstView& b, Op o
 inline void multiply_symmetric(const ConstView& s, const ConstView& b, View out);
 
 /// out = scale op(a) op(a)ᵀ + keep out.
-inline void gram(const ConstView& a, Op op, View out, double scale = 1, double keep = 0);
+inline void gram_large(const ConstView& a, Op op, View out, double scale, double keep);
 
 /// out -= a bᵀ + b aᵀ.
 inline void subtract_symmetrised(const ConstView& a, const ConstView& b, View out);
 
 /// b = op(lower)⁻¹ b on the left, or b op(lower)⁻¹ on the right.
-inline void solve_triangular(Side side, const ConstView& lower, Op op, View b);
+inline void solve_triangular_large(Side side, const ConstView& lower, Op op, View b);
 
 /// b = op(lower) b.
 inline void multiply_triangular(const ConstView& lower, Op op, View b);
 
 /// Overwrites a with its Cholesky factor. False if a is not positive definite.
-[[nodiscard]] inline bool cholesky(View a);
+[[nodiscard]] inline bool cholesky_large(View a);
 
 /// Householder QR: R in the upper triangle, reflector j below the diagonal with weight tau[j].
 inline void factor_qr(View a, VectorView tau);
@@ -42,41 +44,94 @@ inline void all_tridiagonal_vectors(Vector diagonal, Vector subdiagonal, View ou
 
 namespace detail {
 
-template <class Left, class Right>
-void multiply_tiny(const Left& a, const Right& b, View& out, double scale, double keep) {
+/// Up to this many multiplications, plain loops beat the cost of a BLAS call and of its lock.
+inline constexpr Index kTiny = 160;
+
+/// op(a) as a pointer and two steps.
+template <class Scalar>
+struct Steps {
+  Scalar* data;
+  Index down;
+  Index across;
+
+  template <class AnyView>
+  Steps(AnyView& a, Op op)
+      : data(a.data()),
+        down(op == Op::plain ? 1 : a.outerStride()),
+        across(op == Op::plain ? a.outerStride() : 1) {}
+  Scalar& operator()(Index i, Index j) const { return data[i * down + j * across]; }
+};
+
+inline Op flipped(Op op) { return op == Op::plain ? Op::transposed : Op::plain; }
+
+inline void multiply_tiny(Steps<const double> a, Steps<const double> b, Index depth, View& out,
+                          double scale, double keep, bool lower_only) {
   for (Index j = 0; j < out.cols(); ++j) {
-    for (Index i = 0; i < out.rows(); ++i) {
+    for (Index i = lower_only ? j : 0; i < out.rows(); ++i) {
       double total = 0;
-      for (Index k = 0; k < a.cols(); ++k) total += a(i, k) * b(k, j);
+      for (Index k = 0; k < depth; ++k) total += a(i, k) * b(k, j);
       out(i, j) = keep == 0 ? scale * total : scale * total + keep * out(i, j);
     }
   }
 }
 
-/// Calls use(op(a)).
-template <class Use>
-void with_op(const ConstView& a, Op op, const Use& use) {
-  if (op == Op::plain) {
-    use(a);
+}  // namespace detail
+
+// The same operations at any size. Call these.
+
+inline void multiply(const ConstView& a, Op op_a, const ConstView& b, Op op_b, View out,
+                     double scale = 1, double keep = 0) {
+  const Index depth = op_a == Op::plain ? a.cols() : a.rows();
+  if (out.size() * depth > detail::kTiny) {
+    multiply_large(a, op_a, b, op_b, out, scale, keep);
   } else {
-    use(a.transpose());
+    detail::multiply_tiny({a, op_a}, {b, op_b}, depth, out, scale, keep, false);
   }
 }
 
-}  // namespace detail
+inline void gram(const ConstView& a, Op op, View out, double scale = 1, double keep = 0) {
+  const Index depth = op == Op::plain ? a.cols() : a.rows();
+  if (out.size() * depth > 6 * detail::kTiny) {
+    gram_large(a, op, out, scale, keep);
+  } else {
+    detail::multiply_tiny({a, op}, {a, detail::flipped(op)}, depth, out, scale, keep, true);
+  }
+}
 
-/// out = scale op(a) op(b) + keep out, at any size. Tiny products skip the cost of a BLAS call.
-inline void multiply(const ConstView& a, Op op_a, const ConstView& b, Op op_b, View out,
-                     double scale = 1, double keep = 0) {
-  constexpr Index kTiny = 128;
-  if (out.size() * (op_a == Op::plain ? a.cols() : a.rows()) > kTiny) {
-    multiply_large(a, op_a, b, op_b, out, scale, keep);
+inline void solve_triangular(Side side, const ConstView& lower, Op op, View b) {
+  const Index n = lower.rows();
+  if (b.size() * n > 2 * detail::kTiny) {
+    solve_triangular_large(side, lower, op, b);
     return;
   }
-  detail::with_op(a, op_a, [&](const auto& left) {
-    detail::with_op(
-        b, op_b, [&](const auto& right) { detail::multiply_tiny(left, right, out, scale, keep); });
-  });
+  // On the right, it is the transposed system on the left.
+  const bool left = side == Side::left;
+  const Op used = left ? op : detail::flipped(op);
+  const detail::Steps<const double> a(lower, used);
+  const detail::Steps<double> x(b, left ? Op::plain : Op::transposed);
+  for (Index step = 0; step < n; ++step) {
+    const Index i = used == Op::plain ? step : n - 1 - step;
+    const Index first = used == Op::plain ? 0 : i + 1;
+    for (Index j = 0; j < (left ? b.cols() : b.rows()); ++j) {
+      double rest = x(i, j);
+      for (Index k = first; k < first + step; ++k) rest -= a(i, k) * x(k, j);
+      x(i, j) = rest / a(i, i);
+    }
+  }
+}
+
+[[nodiscard]] inline bool cholesky(View a) {
+  const Index n = a.rows();
+  if (n * n * n > 6 * detail::kTiny) return cholesky_large(a);
+  for (Index j = 0; j < n; ++j) {
+    for (Index i = j; i < n; ++i) {
+      double rest = a(i, j);
+      for (Index k = 0; k < j; ++k) rest -= a(i, k) * a(j, k);
+      if (i == j && !(rest > 0)) return false;
+      a(i, j) = i == j ? std::sqrt(rest) : rest / a(j, j);
+    }
+  }
+  return true;
 }
 
 /// Copies the lower triangle onto the upper.

@@ -7,6 +7,19 @@
 #include <stdexcept>
 
 namespace gaussib::linalg {
+namespace detail {
+
+/// Calls use(op(a)).
+template <class Use>
+void with_op(const ConstView& a, Op op, const Use& use) {
+  if (op == Op::plain) {
+    use(a);
+  } else {
+    use(a.transpose());
+  }
+}
+
+}  // namespace detail
 
 inline void multiply_large(const ConstView& a, Op op_a, const ConstView& b, Op op_b, View out,
                            double scale, double keep) {
@@ -24,7 +37,7 @@ inline void multiply_symmetric(const ConstView& s, const ConstView& b, View out)
   out.noalias() = s.selfadjointView<Eigen::Lower>() * b;
 }
 
-inline void gram(const ConstView& a, Op op, View out, double scale, double keep) {
+inline void gram_large(const ConstView& a, Op op, View out, double scale, double keep) {
   if (keep == 0) {
     out.triangularView<Eigen::Lower>().setZero();
   } else {
@@ -41,7 +54,7 @@ inline void subtract_symmetrised(const ConstView& a, const ConstView& b, View ou
   out.triangularView<Eigen::Lower>() -= b * a.transpose();
 }
 
-inline void solve_triangular(Side side, const ConstView& lower, Op op, View b) {
+inline void solve_triangular_large(Side side, const ConstView& lower, Op op, View b) {
   if (b.size() == 0) return;
   const auto solve = [&](const auto& triangle) {
     if (side == Side::left) {
@@ -68,7 +81,7 @@ inline void multiply_triangular(const ConstView& lower, Op op, View b) {
   }
 }
 
-inline bool cholesky(View a) {
+inline bool cholesky_large(View a) {
   // Eigen::LLT would also read the matrix once more for its norm.
   return Eigen::internal::llt_inplace<double, Eigen::Lower>::blocked(a) < 0;
 }

@@ -65,7 +65,7 @@ inline void multiply_symmetric(const ConstView& s, const ConstView& b, View out)
                          b.data(), stride(b), &zero, out.data(), stride(out));
 }
 
-inline void gram(const ConstView& a, Op op, View out, double scale, double keep) {
+inline void gram_large(const ConstView& a, Op op, View out, double scale, double keep) {
   using namespace detail;
   lapack::routines.dsyrk("L", flag(op), Int(out.rows()), Int(op == Op::plain ? a.cols() : a.rows()),
                          &scale, a.data(), stride(a), &keep, out.data(), stride(out));
@@ -80,7 +80,7 @@ inline void subtract_symmetrised(const ConstView& a, const ConstView& b, View ou
 }
 
 // By halves, which leaves most of the work to dgemm: it is faster, and threads a thin b better.
-inline void solve_triangular(Side side, const ConstView& lower, Op op, View b) {
+inline void solve_triangular_large(Side side, const ConstView& lower, Op op, View b) {
   constexpr Index kLeaf = 128;
   if (lower.rows() <= kLeaf || b.size() == 0) {
     detail::call_triangular(lapack::routines.dtrsm, side, lower, op, b);
@@ -112,7 +112,7 @@ inline void multiply_triangular(const ConstView& lower, Op op, View b) {
   detail::call_triangular(lapack::routines.dtrmm, Side::left, lower, op, b);
 }
 
-inline bool cholesky(View a) {
+inline bool cholesky_large(View a) {
   using namespace detail;
   int info = 0;
   lapack::routines.dpotrf("L", Int(a.rows()), a.data(), stride(a), &info);

@@ -18,7 +18,7 @@ struct Tolerance {
   Tolerance(Index size, double entry_precision)
       : precision(entry_precision),
         rounding(4 * precision * (std::sqrt(static_cast<double>(size)) + 4) +
-                 static_cast<double>(size) * kEpsilon),
+                 static_cast<double>(size) * kEpsilon / 3),
         asymmetry(std::sqrt(precision)) {}
 
   /// How many times `rounding` a negative variance must be before it is refused.

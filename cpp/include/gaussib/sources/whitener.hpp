@@ -68,13 +68,20 @@ class Whitener {
   }
 
   void covariance(View out) const {
-    Scratch root(size(), rank_);
-    root.setZero();
-    for (Index j = 0; j < rank_; ++j) {
-      for (Index i = j; i < size(); ++i) root(order_[i], j) = factor_(i, j);
+    constexpr Index kPanel = 64;  // Panels skip most of L's zeros.
+    out.setZero();
+    for (Index first = 0; first < rank_; first += kPanel) {
+      const Index rows = size() - first;
+      Scratch panel(rows, std::min(kPanel, rank_ - first));
+      panel =
+          factor_.block(first, first, rows, panel.cols()).template triangularView<Eigen::Lower>();
+      linalg::gram(panel, Op::plain, out.bottomRightCorner(rows, rows), 1, 1);
     }
-    linalg::gram(root, Op::plain, out);
     linalg::mirror_lower(out);
+    if (is_in_order()) return;
+    restore_order(out);
+    out.transposeInPlace();
+    restore_order(out);
   }
 
   /// Turns white directions, in the top rank() rows of b, into filters with the sign rule applied.
@@ -152,8 +159,10 @@ class Whitener {
 
   double inverse_deviation(Index i) const { return deviation(i) > 0 ? 1 / deviation(i) : 0; }
 
+  bool is_in_order() const { return std::is_sorted(order_.begin(), order_.end()); }
+
   void restore_order(View& b) const {
-    if (std::is_sorted(order_.begin(), order_.end())) return;
+    if (is_in_order()) return;
     Scratch column(size(), 1);
     for (Index j = 0; j < b.cols(); ++j) {
       column = b.col(j);
