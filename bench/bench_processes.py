@@ -56,7 +56,7 @@ def stationary_row(channels: int, window: int, modes: int, target: float | None 
 
     matrices = ready_made(solve())
     return compare(
-        f"stationary, {channels} channels, windows of {window}, {modes} modes",
+        f"stationary, {channels}-channel, windows of {window}, {modes} modes",
         lambda: ((ib := solve()).eigenvalues, ib.vectors),
         {"SciPy": lambda: subset_eigh(*matrices, modes)},
         same_modes,
@@ -72,7 +72,7 @@ def state_space_row(states: int, channels: int, window: int, target: float | Non
 
     matrices = ready_made(solve())
     return compare(
-        f"state space, {states} states, {channels} channels, windows of {window}, with filters",
+        f"state space, {states} states, {channels}-channel, windows of {window}, with filters",
         lambda: ((ib := solve()).eigenvalues, ib.vectors),
         {"SciPy": lambda: subset_eigh(*matrices, states)},
         same_modes,
@@ -83,6 +83,7 @@ def state_space_row(states: int, channels: int, window: int, target: float | Non
 def stationary() -> Iterator[Row]:
     yield stationary_row(4, 512, 16, target=10)
     yield stationary_row(1, 700, 4)
+    yield stationary_row(2, 100, 4)
     yield stationary_row(16, 100, 8)
 
 
@@ -116,7 +117,7 @@ def oscillator_map() -> Iterator[Row]:
 
 
 def long_windows() -> Iterator[Row]:
-    work = "stationary, 1 channel, windows of 65,536, 8 modes and the information"
+    work = "stationary, 1-channel, windows of 65,536, 8 modes and the information"
     setup = "import gaussib as gb; gb.solve(1, 1, 0.5)"
     solve = "gb.fractional_noise(0.9).bottleneck(past=65536, future=65536, modes=8).information"
     yield Row(f"{work} (limit: 500 MB)", peak_bytes(setup, solve), {}, unit="B")

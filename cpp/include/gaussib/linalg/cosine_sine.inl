@@ -44,6 +44,7 @@ GAUSSIB_STEP void cosine_sine(Grid<T> g, Index top, Index rows, Index count, T* 
   bool turned = true;
   for (int sweep = 0; turned && sweep < kMostSweeps; ++sweep) {
     turned = false;
+    if (count > 64) check_interrupt();
     for (Index j = 1; j < count; ++j) {
       for (Index i = 0; i < j; ++i)
         turned |= separate_columns(&g(0, i), &g(0, j), top, rows, floor);

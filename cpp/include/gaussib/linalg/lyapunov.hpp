@@ -11,19 +11,6 @@
 
 namespace gaussib::linalg {
 
-/// Solves out = a out aᵀ + q for symmetric q. False if a is not stable.
-[[nodiscard]] inline bool solve_lyapunov(const Matrix& a, const Matrix& q, View out) {
-  using Flow = baseline::Flow<double>;
-  Scratch work(a.size(), Flow::kMatrices);
-  Flow flow = Flow::in(work.data(), a.rows());
-  const double* transition = a.data();
-  const double* covariance = q.data();
-  flow.read(&transition, &covariance);
-  const bool stable = flow.settle() == 0;
-  out = ConstMatrixMap(flow.q.data, a.rows(), a.rows());
-  return stable;
-}
-
 /// The limit of |aᵏ|^(1/k), by repeated squaring.
 inline double spectral_radius(Matrix a) {
   double log_radius = 0;

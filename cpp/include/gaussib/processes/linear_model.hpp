@@ -100,6 +100,7 @@ class LinearModel {
         linalg::multiply(a, Op::plain, now, Op::plain, out.middleCols(k * b.rows(), b.rows()));
         linalg::multiply(transition[problem], Op::plain, now, Op::plain, next);
         now = (next.array().abs() < 1e-250).select(0, next);  // Subnormal numbers are slow.
+        if (k % 1024 == 1023) check_interrupt();
       }
       return out;
     };

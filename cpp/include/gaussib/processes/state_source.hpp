@@ -88,7 +88,7 @@ class StateSource final : public WindowSource {
   }
 
  private:
-  static constexpr Index kWorthThreads = 100;
+  static constexpr Index kWorthThreads = 400;
 
   bool is_markov() const {
     constexpr Index kMostStates = 24;

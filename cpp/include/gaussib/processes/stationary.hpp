@@ -72,6 +72,7 @@ class Stationary {
       Matrix out(1, count);
       for (Index k = 0; k < count; ++k) {
         out(k) = variance * fractional_correlation(2 * hurst, static_cast<double>(first + k));
+        if (k % 65536 == 65535) check_interrupt();
       }
       return out;
     };
