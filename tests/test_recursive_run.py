@@ -25,7 +25,7 @@ def looped(f, series, noise=None):
 
 @pytest.mark.parametrize("states", [*range(1, 10), 21])
 @pytest.mark.parametrize("channels", [1, 3])
-def test_run_is_the_recursion(states, channels):
+def test_run_is_the_recursion(states, channels, instruction_set):
     f = some_filter(states, channels)
     z = np.random.default_rng(0).standard_normal((200, channels))
     assert_allclose(f.run(z), looped(f, z), atol=1e-12)

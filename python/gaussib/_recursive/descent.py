@@ -1,5 +1,6 @@
 """SciPy's L-BFGS on the core's objective, and the judgement of whether it has converged."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +9,10 @@ from gaussib._arguments import Array
 from gaussib._core import recursive
 
 # In units of the search's `scale`.
-SCREENING_GAIN = 1e-7  # A start is left once an iteration gains less.
-POLISHING_GAIN = 1e-11
+LEAST_GAIN = 1e-9  # A descent ends at an iteration that gains less.
 SETTLED_GAIN = 1e-6  # A descent that starts afresh and gains less than this has converged,
 NUDGE = 1e-3  # unless a step this long down the gradient reaches filters that cannot be scored.
+FEWEST_TRIAL_STEPS = 15
 
 
 class Place(NamedTuple):
@@ -29,12 +30,15 @@ class Descent:
         self._max_iterations = max_iterations
 
     def screen(self, point: Array) -> Place:
-        return self._run(point, SCREENING_GAIN, 0)
+        """A short descent, which tells good starts from poor ones."""
+        budget = max(len(point) // 2, FEWEST_TRIAL_STEPS)
+        start = Place(self._search.evaluate(point)[0], point, 0)
+        return self._run(start, min(budget, self._max_iterations))
 
     def polish(self, place: Place) -> tuple[Place, bool]:
         """The place at which fresh descents stall, and whether that is a minimum."""
         while place.iterations < self._max_iterations:
-            before, place = place, self._run(place.point, POLISHING_GAIN, place.iterations)
+            before, place = place, self._run(place, self._max_iterations - place.iterations)
             rounding = 1e-12 * abs(place.objective)
             if before.objective - place.objective <= SETTLED_GAIN * self._scale + rounding:
                 return place, not self._is_blocked(place.point)
@@ -45,20 +49,25 @@ class Descent:
         step = NUDGE * np.linalg.norm(point) * gradient / (np.linalg.norm(gradient) or 1)
         return max(objective, self._search.evaluate(point - step)[0]) >= recursive.WALL
 
-    def _run(self, point: Array, least_gain: float, spent: int) -> Place:
+    def _run(self, start: Place, budget: int) -> Place:
         import scipy.optimize
 
-        budget = self._max_iterations - spent
-        size = max(1, abs(self._search.evaluate(point)[0]))  # SciPy's ftol is relative above 1.
-        options = {
-            "ftol": least_gain * self._scale / size,
-            "gtol": 0,
-            "maxcor": 30,
-            "maxls": 40,
-            "maxiter": budget,
-            "maxfun": 40 * budget,
-        }
-        found = scipy.optimize.minimize(
-            self._search.evaluate, point, jac=True, method="L-BFGS-B", options=options
+        # SciPy's own cache for an objective with its gradient costs half as much as the objective.
+        @functools.lru_cache(maxsize=1)
+        def evaluate(point: bytes) -> tuple[float, Array]:
+            return self._search.evaluate(np.frombuffer(point))
+
+        # factr is in units of rounding, and is relative for an objective above 1.
+        factr = LEAST_GAIN * self._scale / max(1, abs(start.objective)) / np.finfo(float).eps
+        point, _, report = scipy.optimize.fmin_l_bfgs_b(
+            lambda point: evaluate(point.tobytes())[0],
+            start.point,
+            lambda point: evaluate(point.tobytes())[1],
+            m=20,
+            factr=factr,
+            pgtol=0,
+            maxls=40,
+            maxiter=budget,
+            maxfun=40 * budget,
         )
-        return Place(self._search.evaluate(found.x)[0], found.x, spent + max(found.nit, 1))
+        return Place(evaluate(point.tobytes())[0], point, start.iterations + max(report["nit"], 1))

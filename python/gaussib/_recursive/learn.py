@@ -51,7 +51,8 @@ def learn_recursive(
         outputs: The code is this many of the latest values of y.
         target: What the future holds, as for `Process.bottleneck`.
         order: That of the autoregression. By default it is chosen from the data.
-        restarts: Random starts, besides two from the closed-form bottleneck.
+        restarts: Random starts, besides two from the closed-form bottleneck. Each gets a short
+            descent, and the best quarter are followed to the end.
         rng: Their seed or generator.
         max_iterations: For each start.
     """
@@ -121,7 +122,8 @@ class _Learner:
         starts += [self._starts.random() for _ in range(restarts)]
         starts += [] if warm is None else [warm._core]
         found = [descent.screen(search.point_of(start, rate)) for start in starts]
-        place, converged = descent.polish(min(found, key=lambda each: each.objective))
+        finalists = sorted(found, key=lambda each: each.objective)[: math.ceil(len(found) / 4)]
+        place, converged = min(map(descent.polish, finalists), key=lambda each: each[0].objective)
         # A start that could not be scored may have been the one to lead to the optimum.
         converged &= all(each.objective < recursive.WALL for each in found)
         if 0 <= place.objective < recursive.WALL:

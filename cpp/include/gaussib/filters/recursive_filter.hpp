@@ -42,6 +42,7 @@ class RecursiveFilter {
       refuse("feedback is unstable: its spectral radius is ", linalg::spectral_radius(feedback_),
              ", and must be below 1");
     }
+    feedback_rows_ = feedback_.transpose();
     memory_ = powers.memory();
     state_ = output_ = Vector::Zero(states());
   }
@@ -149,7 +150,12 @@ class RecursiveFilter {
  private:
   static constexpr const char* kHeader = "gaussib-recursive-filter-1";
 
-  recursive::Recursion recursion() const { return {gain_, feedback_, mean_}; }
+  template <class Scalar>
+  recursive::Pass<Scalar> pass_over(const Scalar* samples, Index time_stride, Index channel_stride,
+                                    double* state, double* out, bool noisy) const {
+    return {gain_.data(), feedback_rows_.data(), mean_.data(), states(), channels(), samples,
+            time_stride,  channel_stride,        state,        out,      states(),   noisy};
+  }
 
   template <class Dense, class Engine>
   static void draw_noise(Dense& noise, Engine& engine) {
@@ -160,8 +166,7 @@ class RecursiveFilter {
     if (sample.size() != channels()) {
       refuse("sample must have ", channels(), " channels; found ", sample.size());
     }
-    recursion().advance<double>({sample.data(), 0, 1}, 0, 1, state_.data(), output_.data(), 0,
-                                noisy);
+    recursive::advance(pass_over(sample.data(), 0, 1, state_.data(), output_.data(), noisy), 0, 1);
     return output_;
   }
 
@@ -182,15 +187,16 @@ class RecursiveFilter {
         const Index trial = job / pieces;
         const Index begin = job % pieces * piece;
         const Index end = std::min(length, begin + piece);
-        const recursive::Samples<Scalar> z{data + offsets(trial), trials.row_stride,
-                                           trials.col_stride};
+        const auto pass = pass_over(data + offsets(trial), trials.row_stride, trials.col_stride,
+                                    work.data(), out + trial * length * states(), noisy);
+        auto warm_up = pass;  // Its outputs belong to another piece.
+        warm_up.out = work.col(1).data();
+        warm_up.out_stride = 0;
         work.setZero();
-        recursion().advance(z, std::max<Index>(begin - memory_, 0), begin, work.data(),
-                            work.col(1).data(), 0, false);
+        recursive::advance(warm_up, std::max<Index>(begin - memory_, 0), begin);
         for (Index t = begin; t < end; t += block) {
           if (t > begin) check_interrupt();
-          recursion().advance(z, t, std::min(end, t + block), work.data(),
-                              out + trial * length * states(), states(), noisy);
+          recursive::advance(pass, t, std::min(end, t + block));
         }
       }
     };
@@ -199,6 +205,7 @@ class RecursiveFilter {
 
   Matrix gain_;
   Matrix feedback_;
+  Matrix feedback_rows_;  // its transpose
   Vector mean_;
   Index memory_ = 0;
   Vector state_;
