@@ -1,12 +1,11 @@
 """Confidence intervals from a block bootstrap."""
 
-from functools import cached_property
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from gaussib._arguments import Array
 from gaussib._bottleneck import Bottleneck
+from gaussib._cached import cached_property
 from gaussib._points import Curve
 from gaussib._recordings.result import Fit
 from gaussib._solve import solve

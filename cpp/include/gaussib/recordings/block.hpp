@@ -59,10 +59,9 @@ class Block {
   }
 
   /// Takes in the runs that `summed` has just summed.
-  void add(const Run* begin, const Run* end, LaggedProducts& summed, const Vector& level,
-           Vector& peaks) {
+  void add(const Run* begin, const Run* end, LaggedProducts& summed, const Vector& level) {
     add_products(summed.products(), 1);
-    summed.tally(sums_, peaks);
+    summed.add_sums(sums_);
     for (const Run* run = begin; run != end; ++run) {
       const auto count = static_cast<double>(run->count);
       const double weight = run->trial->weight;

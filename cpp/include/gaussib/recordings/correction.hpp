@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "gaussib/recordings/corrected.hpp"
+#include "gaussib/recordings/folds.hpp"
 #include "gaussib/recordings/persistence.hpp"
 
 namespace gaussib {
@@ -35,36 +36,37 @@ class Correction {
              int threads)
       : windows_(cov.counts.effective()) {
     const Spectrum spectrum = sample.spectrum(0);
-    const Ranks ranks = sample.ranks(0);
-    const Index tested = modes_to_test(spectrum, ranks, shrinkage > 0);
-    const Folds::Heldout heldout = folds.hold_out(tested, shrinkage, threads);
-    heldout_ = heldout.correlations;
-
-    // Windows on either side of a boundary between folds share samples, so that a part of what
-    // was fitted is seen again.
-    const double cuts = static_cast<double>(std::max<Index>(summary.notes.simultaneous_trials, 1));
-    const double leak = std::min(0.5, static_cast<double>(used.past + used.future - 2) / 6 * cuts *
-                                          static_cast<double>(folds.count()) / cov.counts.windows);
+    const Index tested = modes_to_test(spectrum, sample.ranks(0), shrinkage > 0);
+    heldout_ = folds.hold_out(tested, shrinkage, threads);
     ModePairs pairs = sample.pairs(tested);
-    const Vector variances =
-        persistence(summary, used, cov, pairs, heldout) * (summary.notes.redundancy / windows_);
-    errors_ = variances.cwiseSqrt();
-    for (Index i = 0; i < tested; ++i) {
+    const double fold = cov.counts.windows / static_cast<double>(folds.count());
+    const Persistence persistence(summary, used, cov, sample, fold);
+    const Vector factors = persistence.bartlett_factors(pairs);
+    errors_ = (factors * (summary.notes.redundancy / windows_)).cwiseSqrt();
+
+    // Windows on either side of a boundary between folds share samples, or at least slow trends,
+    // so that a part of what was fitted is seen again.
+    const double cuts = static_cast<double>(std::max<Index>(summary.notes.simultaneous_trials, 1));
+    const double overlap = static_cast<double>(used.past + used.future - 2) / 6;
+    for (Index i = 0; i < tested && spectrum[i].correlation > 0; ++i) {
+      const double trend = persistence.predicts_next() ? 0 : (factors[i] - 1) / 2;
+      const double leak = std::min((overlap + trend) * cuts / fold, 0.5);
       const double fresh = (heldout_[i] - leak * spectrum[i].correlation) / (1 - leak);
+      const double independent = 1 / (errors_[i] * errors_[i]);
       const double standard_errors = std::atanh(std::clamp(fresh, 0.0, 1 - kEpsilon)) *
-                                     std::sqrt(std::max(1 / variances[i] - 3, 1.0));
-      const bool in_order = static_cast<Index>(kept_.size()) == i;
-      const double threshold = in_order ? kThreshold : kThresholdAfterFailure;
-      if (spectrum[i].correlation > 0 && standard_errors >= threshold) {
-        kept_.push_back({i, spectrum[i]});
-      }
+                                     std::sqrt(std::max(independent - 3, 1.0));
+      if (standard_errors >= threshold(i)) kept_.push_back({i, spectrum[i]});
     }
-    vectors_ = std::move(pairs.x);
+
     if (shrinkage > 0) {
-      take_heldout_strengths();
-    } else {
-      deflate(ranks);
+      for (KeptMode& kept : kept_) kept.mode = heldout_mode(kept);  // No formula applies.
+    } else if (!kept_.empty()) {
+      undo_bias(sample.ranks(0), persistence, pairs.y);
     }
+    std::stable_sort(kept_.begin(), kept_.end(), [](const KeptMode& a, const KeptMode& b) {
+      return a.mode.eigenvalue < b.mode.eigenvalue;
+    });
+    vectors_ = std::move(pairs.x);
   }
 
   const std::vector<KeptMode>& kept() const { return kept_; }
@@ -84,10 +86,17 @@ class Correction {
   }
 
  private:
-  // In standard errors. Each fold helps to train the others, which widens the held-out
-  // correlation's spread by up to √2, so the first is about the 1% level.
-  static constexpr double kThreshold = 3.5;
-  static constexpr double kThresholdAfterFailure = 5;
+  // In standard errors. Each fold helps to train the others, which doubles the variance of a
+  // held-out correlation under noise, so √(2 ln N) is Schwarz's criterion. The first mode must
+  // stand on its own; one that follows a kept mode needs less, and one out of turn more.
+  double threshold(Index number) const {
+    const auto schwarz = [&](double lowest, double per) {
+      return std::sqrt(std::max(2 * std::log(windows_ / per), lowest * lowest));
+    };
+    if (number == 0) return schwarz(3, 3);
+    const bool follows = !kept_.empty() && kept_.back().number == number - 1;
+    return follows ? schwarz(2, 10) : schwarz(5, 1);
+  }
 
   // A mode inside the bulk of the noise has a direction that is mostly noise too.
   Index modes_to_test(const Spectrum& spectrum, Ranks ranks, bool shrunk) const {
@@ -102,20 +111,23 @@ class Correction {
     return std::min(spectrum.count, above + kSpare);
   }
 
-  // Of k modes, each is free in n - k/2 directions of X on average, and likewise of Y.
-  void deflate(Ranks ranks) {
-    const double shared = 0.5 * static_cast<double>(kept_.size());
-    for (KeptMode& kept : kept_) {
-      kept.mode = deflated(kept.mode, (ranks.x - shared) / windows_, (ranks.y - shared) / windows_);
-    }
-  }
+  void undo_bias(Ranks ranks, const Persistence& persistence, const Matrix& tested_y) {
+    constexpr double kLargestLoss = 0.5;  // Beyond this, a first-order formula means nothing.
+    Matrix kept_y(tested_y.rows(), static_cast<Index>(kept_.size()));
+    Index i = 0;
+    for (const KeptMode& kept : kept_) kept_y.col(i++) = tested_y.col(kept.number);
+    const Vector lost = persistence.lost_windows(kept_y);
 
-  // No formula gives the inflation under shrinkage.
-  void take_heldout_strengths() {
-    for (KeptMode& kept : kept_) kept.mode = heldout_mode(kept);
-    std::stable_sort(kept_.begin(), kept_.end(), [](const KeptMode& a, const KeptMode& b) {
-      return a.mode.correlation > b.mode.correlation;
-    });
+    // Of k modes, each is free in n - k/2 directions of X on average, and likewise of Y.
+    const double shared = 0.5 * static_cast<double>(kept_.size());
+    i = 0;
+    for (KeptMode& kept : kept_) {
+      const Mode mode =
+          deflated(kept.mode, (ranks.x - shared) / windows_, (ranks.y - shared) / windows_);
+      const double loss = std::clamp(lost[i++] / windows_, 0.0, kLargestLoss);
+      const double eigenvalue = mode.eigenvalue * std::exp(-loss);
+      kept.mode = {std::sqrt(1 - eigenvalue), eigenvalue};
+    }
   }
 
   Mode heldout_mode(const KeptMode& kept) const {

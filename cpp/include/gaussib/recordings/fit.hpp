@@ -147,8 +147,7 @@ inline Fit estimate(const Summary& summary, const FitOptions& options) {
 
   const Folds folds(summary, used);
   if (folds.count() < 2) refuse("the windows lie too close together in time to hold any out");
-  const lapack::SerialBlas serial(std::max(cov.x.rows(), cov.y.rows()) <= 2048 ||
-                                  options.threads == 1);
+  const lapack::SerialBlas serial(folds.run_in_parallel() || options.threads == 1);
   const auto sample = std::make_shared<PairedSource>(cov.view(), kAllModes, options.threads);
   const Correction correction(summary, used, folds, cov, *sample, options.shrinkage,
                               options.threads);

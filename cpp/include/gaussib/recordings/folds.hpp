@@ -6,6 +6,7 @@
 
 #include "gaussib/recordings/mode_pairs.hpp"
 #include "gaussib/recordings/summary.hpp"
+#include "gaussib/sources/solve.hpp"
 
 namespace gaussib {
 
@@ -18,11 +19,12 @@ class Folds {
       : summary_(summary), used_(used), fold_of_(static_cast<std::size_t>(summary.capacity())) {
     const auto total = static_cast<double>(summary.windows());
     double before = 0;
+    Index last_part = -1;
     for (const Index block : summary.filled()) {
       const double windows = summary.block(block).counts().windows;
       const auto part = static_cast<Index>((before + windows / 2) / total * kCount);
-      if (sizes_.empty() || part > last_part_) sizes_.push_back(0);
-      last_part_ = part;
+      if (part > last_part) sizes_.push_back(0);
+      last_part = part;
       fold_of_[static_cast<std::size_t>(block)] = count() - 1;
       sizes_.back() += summary.block(block).windows();
       before += windows;
@@ -31,27 +33,16 @@ class Folds {
 
   Index count() const { return static_cast<Index>(sizes_.size()); }
 
-  /// The fewest windows that any fold leaves to train on.
-  Index smallest_training() const {
-    return summary_.windows() - *std::max_element(sizes_.begin(), sizes_.end());
-  }
+  /// If so, the BLAS's own threads are best left asleep around hold_out().
+  bool run_in_parallel() const { return std::max(size_x(), size_y()) <= kLargestInParallel; }
 
-  struct Heldout {
-    Vector correlations;  // Each fold's, about its own mean, averaged by its share of the windows.
-    Vector shares;
-    Matrix means_x;  // a column per fold
-    Matrix means_y;
-  };
-
-  /// Finds the leading `modes` modes without each fold in turn, and correlates them within it.
-  Heldout hold_out(Index modes, double shrinkage, int threads) const {
-    const Index n = used_.past * summary_.stacking().channels_x();
-    const Index m = used_.future * summary_.stacking().channels_y();
-    Heldout out{{}, Vector::Zero(count()), Matrix::Zero(n, count()), Matrix::Zero(m, count())};
+  /// Finds the leading `modes` modes without each fold in turn, and correlates them within it,
+  /// about its own mean. Returns the average over the folds, by their weight.
+  Vector hold_out(Index modes, double shrinkage, int threads) const {
+    Vector shares = Vector::Zero(count());
     Matrix correlations = Matrix::Zero(modes, count());
-    const auto test = [&](Index fold, Block& work) {
+    const auto test = [&](Index fold, const ModePairs& pairs, Block& work) {
       if (sizes_[static_cast<std::size_t>(fold)] < 3) return;
-      const ModePairs pairs = train(fold, modes, shrinkage, threads, work);
       const WindowCovariances held = covariances(fold, true, work);
       const Vector spread = paired_forms(pairs.x, held.x, pairs.x)
                                 .cwiseProduct(paired_forms(pairs.y, held.y, pairs.y));
@@ -60,28 +51,39 @@ class Folds {
         if (!(spread[i] > kEpsilon)) continue;  // constant within this fold
         correlations(i, fold) = std::clamp(shared[i] / std::sqrt(spread[i]), -1.0, 1.0);
       }
-      out.shares[fold] = held.counts.weight;
-      out.means_x.col(fold) = held.mean_x;
-      out.means_y.col(fold) = held.mean_y;
+      shares[fold] = held.counts.weight;
     };
 
-    // Beyond the largest size, the BLAS's threads do as well, in a fraction of the memory.
-    constexpr Index kSmallestInParallel = 40;
-    constexpr Index kLargestInParallel = 2048;
-    const Index size = std::max(n, m);
-    const lapack::SerialBlas serial(size <= kLargestInParallel || threads == 1);
-    const bool in_parallel = size >= kSmallestInParallel && size <= kLargestInParallel;
-    parallel_for(count(), in_parallel ? 1 : count(), serial.callers(threads),
-                 [&](Index begin, Index end) {
-                   Block work(summary_.stacking());
-                   for (Index fold = begin; fold < end; ++fold) test(fold, work);
-                 });
-    if (out.shares.sum() > 0) out.shares /= out.shares.sum();
-    out.correlations = correlations.lazyProduct(out.shares);
-    return out;
+    const lapack::SerialBlas serial(run_in_parallel() || threads == 1);
+    if (std::max(size_x(), size_y()) <= kLargestInLanes) {
+      Block work(summary_.stacking());
+      const Batch trained = train_together(shrinkage, work);
+      for (Index fold = 0; fold < count(); ++fold) {
+        test(fold, pairs_of(trained.source(), fold, modes), work);
+      }
+    } else {
+      parallel_for(count(), 1, serial.callers(threads), [&](Index begin, Index end) {
+        Block work(summary_.stacking());
+        for (Index fold = begin; fold < end; ++fold) {
+          const ModePairs pairs =
+              PairedSource(training(fold, shrinkage, work).view(), kAllModes, threads).pairs(modes);
+          test(fold, pairs, work);
+        }
+      });
+    }
+    if (shares.sum() > 0) shares /= shares.sum();
+    return correlations.lazyProduct(shares);
   }
 
  private:
+  // Small folds are solved one to a SIMD lane, and middling ones one to a thread. For the largest,
+  // the BLAS's threads do as well in a fraction of the memory.
+  static constexpr Index kLargestInLanes = 32;
+  static constexpr Index kLargestInParallel = 2048;
+
+  Index size_x() const { return used_.past * summary_.stacking().channels_x(); }
+  Index size_y() const { return used_.future * summary_.stacking().channels_y(); }
+
   WindowCovariances covariances(Index fold, bool inside, Block& work) const {
     const auto times = [&](Index block) {
       return (fold_of_[static_cast<std::size_t>(block)] == fold) == inside ? 1.0 : 0.0;
@@ -89,17 +91,36 @@ class Folds {
     return summary_.covariances(used_, times, work);
   }
 
-  ModePairs train(Index fold, Index modes, double shrinkage, int threads, Block& work) const {
+  WindowCovariances training(Index fold, double shrinkage, Block& work) const {
     WindowCovariances rest = covariances(fold, false, work);
     rest.scale_correlations(1 - shrinkage);
-    return PairedSource(rest.view(), kAllModes, threads).pairs(modes);
+    return rest;
+  }
+
+  Batch train_together(double shrinkage, Block& work) const {
+    const Index n = size_x();
+    const Index m = size_y();
+    Matrix x(n, n * count());
+    Matrix y(m, m * count());
+    Matrix yx(m, n * count());
+    Options options{{Errors::raise, 1}};
+    for (Index fold = 0; fold < count(); ++fold) {
+      const WindowCovariances rest = training(fold, shrinkage, work);
+      x.middleCols(fold * n, n) = rest.x;
+      y.middleCols(fold * m, m) = rest.y;
+      yx.middleCols(fold * n, n) = rest.yx;
+      options.precision = std::max(options.precision, rest.precision);
+    }
+    const Shape shape = {count()};
+    return solve_batch(StackView::packed(x.data(), n, n, shape),
+                       StackView::packed(y.data(), m, m, shape),
+                       StackView::packed(yx.data(), m, n, shape).transposed(), options);
   }
 
   const Summary& summary_;
   Windows used_;
   std::vector<Index> fold_of_;
   std::vector<Index> sizes_;
-  Index last_part_ = 0;
 };
 
 }  // namespace gaussib

@@ -59,15 +59,23 @@ class LaggedProducts {
     return {products_.data(), stacking_.slots(), stacking_.columns()};
   }
 
-  /// Adds the first samples' sums into their slots, and raises each column's peak magnitude.
-  void tally(Vector& sums, Vector& peaks) {
+  /// Adds the first samples' weighted sums into their slots.
+  void add_sums(Vector& sums) {
     for (const Strip& strip : stacking_) {
       Stage& stage = stage_of(strip);
       for (Index first = 0; first < stage.period; first += strip.channels) {
-        for (Index c = 0; c < strip.channels; ++c) {
-          sums[strip.slot + c] += stage.sums()[first + c];
-          peaks[strip.column + c] = std::max(peaks[strip.column + c], stage.peaks()[first + c]);
-        }
+        sums.segment(strip.slot, strip.channels) += VectorMap(stage.sums() + first, strip.channels);
+      }
+    }
+  }
+
+  /// Raises each column's peak to the largest magnitude that was summed.
+  void raise_peaks(Vector& peaks) {
+    for (const Strip& strip : stacking_) {
+      Stage& stage = stage_of(strip);
+      auto own = peaks.segment(strip.column, strip.channels);
+      for (Index first = 0; first < stage.period; first += strip.channels) {
+        own = own.cwiseMax(VectorMap(stage.peaks() + first, strip.channels));
       }
     }
   }

@@ -1,4 +1,4 @@
-// The dense solver, with each mode's direction in Y as well as in X.
+// Each mode's direction in Y as well as in X.
 #pragma once
 
 #include "gaussib/sources/dense.hpp"
@@ -18,6 +18,32 @@ inline Vector paired_forms(const ConstView& a, const ConstView& cov, const Const
   return a.cwiseProduct(product).colwise().sum();
 }
 
+/// Cholesky, in place, of a covariance that may be singular: each of `variances` lends a ridge.
+inline bool factor_with_ridge(View cov, const Vector& variances, double precision) {
+  for (Index i = 0; i < cov.rows(); ++i) {
+    cov(i, i) += variances[i] > 0 ? 1e3 * precision * variances[i] : 1;
+  }
+  return linalg::cholesky(cov);
+}
+
+/// Of any solved problem, at the cost of factoring Σy again: w = Σy⁻¹ Σyx v / ρ.
+inline ModePairs pairs_of(const Source& source, Index problem, Index count) {
+  const Sizes sizes = source.sizes();
+  ModePairs out{Matrix(sizes.x, count), Matrix(sizes.y, count)};
+  source.vectors(problem, out.x);
+  source.times_cov_yx(problem, out.x, out.y);
+  Scratch factor(sizes.y, sizes.y);
+  source.cov_y(problem, factor);
+  if (!factor_with_ridge(factor, factor.diagonal(), source.precision())) {
+    refuse("the variables of Y are too nearly dependent to separate");
+  }
+  linalg::solve_triangular(linalg::Side::left, factor, linalg::Op::plain, out.y);
+  for (Index i = 0; i < count; ++i) out.y.col(i).normalize();
+  linalg::solve_triangular(linalg::Side::left, factor, linalg::Op::transposed, out.y);
+  return out;
+}
+
+/// The dense solver, whose own factor of Σy gives the pairs.
 class PairedSource : public DenseSource {
  public:
   using DenseSource::DenseSource;
@@ -43,6 +69,14 @@ class PairedSource : public DenseSource {
       if (oriented.col(i).head(y().rank()).dot(image.col(i)) < 0) w.col(i) *= -1;
     }
     return out;
+  }
+
+  /// Takes what X explains off the lower triangle of Σy, which leaves Σy|x.
+  void condition_on_x(View cov_y) const {
+    Scratch explained(y().size(), x().rank());
+    explained.topRows(y().rank()) = cross();
+    y().colour(explained);
+    linalg::gram(explained, linalg::Op::plain, cov_y, -1, 1);
   }
 };
 

@@ -250,7 +250,9 @@ class Moments {
     Summary::Cursor cursor = summary_.make_room(run.count);
     distribute(run, cursor, [&](Index block, const Run& part) {
       products_.sum(&part, &part + 1, summary_.level());
-      summary_.add(block, &part, &part + 1, products_);
+      summary_.add_sums(block, &part, &part + 1, products_);
+      summary_.count(block, part.count, products_);
+      summary_.add_to_octaves(part);
     });
   }
 

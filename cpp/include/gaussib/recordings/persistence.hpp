@@ -1,130 +1,145 @@
-// How many windows count as one, for the correlation of a mode's two projections a and b.
-// By Bartlett's formula it is Σ ρa(k) ρb(k) over all lags k, if a and b are unrelated.
+// What it costs that neighbouring windows are not independent.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 
-#include "gaussib/recordings/folds.hpp"
+#include "gaussib/recordings/autocorrelation.hpp"
+#include "gaussib/recordings/mode_pairs.hpp"
+#include "gaussib/recordings/summary.hpp"
 
 namespace gaussib {
-namespace detail {
 
-/// lags x modes: the autocovariances at lags 1, 2, ... of projections of a window, if the series
-/// continues as the vector autoregression that fits the window's own covariance.
-inline Matrix continued_autocovariances(const ConstView& cov, Index channels, double precision,
-                                        const Matrix& vectors, Index lags) {
-  using linalg::Op;
-  const Index rest = cov.rows() - channels;
-  const Index modes = vectors.cols();
-  Scratch factor(rest, rest);
-  factor = cov.bottomRightCorner(rest, rest);
-  for (Index i = 0; i < rest; ++i) {
-    factor(i, i) = factor(i, i) > 0 ? factor(i, i) * (1 + 1e3 * precision) : 1;
+/// A mode's projections are a = vᵀ X and b = wᵀ Y, and e is the part of b that X does not predict.
+class Persistence {
+ public:
+  /// `sample` solves `cov`, and `fold` is the number of windows in one.
+  Persistence(const Summary& summary, const Windows& used, const WindowCovariances& cov,
+              const PairedSource& sample, double fold)
+      : summary_(summary), used_(used), cov_(cov), fold_(fold) {
+    if (!predicts_next() || used.future == 1) return;
+    innovations_ = cov.y;
+    sample.condition_on_x(innovations_);
+    if (!factor_with_ridge(innovations_, cov.y.diagonal(), cov.precision)) innovations_.setZero();
   }
-  if (!linalg::cholesky(factor)) return Matrix::Ones(lags, modes);
-  Scratch regression(rest, channels);
-  regression = cov.bottomLeftCorner(rest, channels);
-  linalg::solve_triangular(linalg::Side::left, factor, Op::plain, regression);
-  linalg::solve_triangular(linalg::Side::left, factor, Op::transposed, regression);
 
-  // The covariance of the window k steps on with each projection.
-  Matrix state(cov.rows(), modes);
-  Matrix next(cov.rows(), modes);
-  Matrix out(lags, modes);
-  linalg::multiply(cov, Op::plain, vectors, Op::plain, state);
-  for (Index k = 0; k < lags; ++k) {
-    linalg::multiply(regression, Op::transposed, state.topRows(rest), Op::plain,
-                     next.topRows(channels));
-    next.bottomRows(rest) = state.topRows(rest);
-    state.swap(next);
-    out.row(k) = vectors.cwiseProduct(state).colwise().sum();
-  }
-  // An explosive fit counts as one that never decays.
-  return out.unaryExpr([](double value) { return std::abs(value) <= 1 ? value : 1.0; });
-}
+  /// Whether Y directly continues X. Then e is a moving average of the series' innovations.
+  bool predicts_next() const { return !stacking().has_target() && used_.lag == 1; }
 
-/// The same from each octave's share of the variance, by the autocorrelation of the Haar wavelet.
-inline Matrix octave_autocorrelations(const Matrix& shares, Index lags) {
-  Matrix wavelets(lags, shares.rows());
-  for (Index j = 0; j < shares.rows(); ++j) {
-    for (Index k = 0; k < lags; ++k) {
-      const double part = static_cast<double>(k + 1) / Octaves::scale(j);
-      wavelets(k, j) = part < 0.5 ? 1 - 3 * part : std::min(part - 1, 0.0);
+  /// How many windows count as one in each mode's correlation. By Bartlett's formula that is
+  /// Σ ρa(k) ρe(k) over all lags; where e is unknown, b stands in, as it would under noise.
+  Vector bartlett_factors(const ModePairs& pairs) const {
+    // What a series' own past cannot predict is uncorrelated once the futures stop overlapping.
+    const Index overlap = used_.lag > 0 ? used_.lag + used_.future - 2 : used_.span();
+    const double reach =
+        stacking().has_target() ? fold_ : std::min(fold_, static_cast<double>(overlap));
+    const Index lags = lags_within(reach);
+    if (lags == 0) return Vector::Ones(pairs.x.cols());
+    if (predicts_next()) {
+      return bartlett_sum(of_series(pairs.x, true, lags).own, of_residual(pairs.y, lags).own);
     }
-  }
-  Matrix out(lags, shares.cols());
-  linalg::multiply(wavelets, linalg::Op::plain, shares, linalg::Op::plain, out);
-  return out;
-}
 
-/// Each octave's share of the projections' variance within folds. A filter passes an octave that
-/// is longer than itself with the sum of its taps.
-inline Matrix octave_shares(const Octaves& octaves, bool of_y, Index channels,
-                            const Matrix& vectors, const Matrix& fold_means,
-                            const Vector& fold_shares, double longest) {
-  Matrix gains = Matrix::Zero(channels, vectors.cols());
-  for (Index top = 0; top < vectors.rows(); top += channels) {
-    gains += vectors.middleRows(top, channels);
-  }
-  Matrix shares = octaves.variances(gains, of_y);
-  const Matrix offsets = fold_means.colwise() - fold_means.lazyProduct(fold_shares).eval();
-  const Vector between =
-      vectors.transpose().lazyProduct(offsets).cwiseAbs2().eval().lazyProduct(fold_shares);
-  for (Index i = 0; i < shares.cols(); ++i) shares.col(i) /= std::max(1 - between[i], 1e-12);
-  for (Index j = 0; j < shares.rows(); ++j) {
-    if (Octaves::scale(j) > longest) shares.row(j).setZero();
-  }
-  return shares.cwiseMin(1);
-}
-
-}  // namespace detail
-
-/// The variance of each mode's held-out correlation over what independent windows would give.
-/// The windows' own covariance speaks for short lags, and the octaves for long ones.
-inline Vector persistence(const Summary& summary, const Windows& used, const WindowCovariances& cov,
-                          const ModePairs& pairs, const Folds::Heldout& heldout) {
-  const Stacking& stacking = summary.stacking();
-  const double fold = cov.counts.windows / static_cast<double>(heldout.shares.size());
-  const Index longer = std::max(used.past, used.future);
-
-  // What a series' own past cannot predict is uncorrelated once the futures stop overlapping.
-  const Index overlap = used.lag > 0 ? used.lag + used.future - 2 : used.span();
-  const double reach = stacking.has_target() ? fold : std::min(fold, static_cast<double>(overlap));
-  const Index lags = std::min(static_cast<Index>(reach), std::max<Index>(128, 4 * longer));
-  Vector out = Vector::Ones(pairs.x.cols());
-  if (lags == 0 || out.size() == 0) return out;
-
-  const bool has_octaves = summary.octaves().is_active();
-  Matrix shares_x;
-  Matrix shares_y;
-  if (has_octaves) {
-    const double longest = std::min(1.5 * fold, 4 * reach);
-    shares_x = detail::octave_shares(summary.octaves(), false, stacking.channels_x(), pairs.x,
-                                     heldout.means_x, heldout.shares, longest);
-    shares_y = detail::octave_shares(summary.octaves(), true, stacking.channels_y(), pairs.y,
-                                     heldout.means_y, heldout.shares, longest);
-  }
-  const Matrix b = used.future == 1
-                       ? detail::octave_autocorrelations(shares_y, lags)
-                       : detail::continued_autocovariances(cov.y, stacking.channels_y(),
-                                                           cov.precision, pairs.y, lags);
-  const Matrix a = used.past > 1 ? detail::continued_autocovariances(cov.x, stacking.channels_x(),
-                                                                     cov.precision, pairs.x, lags)
-                   : has_octaves ? detail::octave_autocorrelations(shares_x, lags)
-                                 : b;
-  for (Index k = 0; k < lags; ++k) {
-    out += 2 * (1 - static_cast<double>(k + 1) / fold) * a.row(k).cwiseProduct(b.row(k));
-  }
-  if (has_octaves) {
-    Vector slow = Vector::Zero(out.size());
+    // The windows' own covariance speaks for short lags, and the octaves for long ones.
+    const Matrix shares_x = octave_shares(pairs.x, false, 3 * reach);
+    const Matrix shares_y = octave_shares(pairs.y, true, 3 * reach);
+    const Vector fast = bartlett_sum(used_.past > 1 ? of_series(pairs.x, true, lags).own
+                                                    : octave_autocorrelations(shares_x, lags),
+                                     used_.future > 1 ? of_series(pairs.y, false, lags).own
+                                                      : octave_autocorrelations(shares_y, lags));
+    Vector slow = Vector::Zero(fast.size());
     for (Index j = 0; j < Octaves::kCount; ++j) {
-      if (Octaves::scale(j) < 2 * static_cast<double>(longer)) continue;
+      if (Octaves::scale(j) < 2 * static_cast<double>(longer())) continue;
       slow += Octaves::scale(j) * shares_x.row(j).cwiseProduct(shares_y.row(j));
     }
-    out = out.cwiseMax(slow);
+    return fast.cwiseMax(slow.cwiseMin(fold_));
   }
-  return out.cwiseMax(1);
-}
+
+  /// A short recording understates the variance of a slow b, and so overstates λ = Var e / Var b.
+  /// This is N times the bias of each log λ, to first order, for all the modes that are kept.
+  Vector lost_windows(const Matrix& vectors_y) const {
+    if (!predicts_next()) return Vector::Zero(vectors_y.cols());
+    constexpr Index kNeighbours = 3;
+    const Index lags = lags_within(cov_.counts.windows / 2);
+    return log_variance_bias(of_series(vectors_y, false, lags, kNeighbours)) -
+           log_variance_bias(of_residual(vectors_y, std::min(lags, used_.future - 1), kNeighbours));
+  }
+
+ private:
+  const Stacking& stacking() const { return summary_.stacking(); }
+  Index longer() const { return std::max(used_.past, used_.future); }
+
+  Index lags_within(double reach) const {
+    return std::min(static_cast<Index>(reach), std::max<Index>(128, 4 * longer()));
+  }
+
+  Vector bartlett_sum(const Matrix& a, const Matrix& b) const {
+    Vector sum = Vector::Ones(a.cols());
+    for (Index k = 0; k < a.rows(); ++k) {
+      sum += 2 * (1 - static_cast<double>(k + 1) / fold_) * a.row(k).cwiseProduct(b.row(k));
+    }
+    return sum.cwiseMax(1);
+  }
+
+  // Beyond that of independent windows, log det of the sample covariance falls short by
+  // (1/N) Σ over k > 0 of 2 tr R + (tr R)² + tr R²: for the mean, and for being concave.
+  static Vector log_variance_bias(const Autocorrelations& found) {
+    const Eigen::ArrayXd factors = 2 + found.own.array().rowwise().sum();
+    return (found.own.array().colwise() * factors + found.mutual.array()).colwise().sum();
+  }
+
+  // Of a if `of_x`, else of b. A window of one sample borrows the step from X to Y.
+  Autocorrelations of_series(const Matrix& vectors, bool of_x, Index lags,
+                             Index neighbours = 0) const {
+    const Index channels = of_x ? stacking().channels_x() : stacking().channels_y();
+    Autocorrelations out(lags, vectors.cols(), neighbours);
+    if (vectors.rows() > channels) {
+      record_continued(of_x ? cov_.x : cov_.y, channels, cov_.precision, vectors, out);
+      return out;
+    }
+    const Index n = cov_.x.rows();
+    Matrix joint(channels + n, channels + n);
+    joint << cov_.y.topLeftCorner(channels, channels), cov_.yx.topRows(channels),
+        cov_.xy().leftCols(channels), cov_.x;
+    Matrix padded = Matrix::Zero(joint.rows(), vectors.cols());
+    padded.middleRows(of_x ? channels : 0, channels) = vectors;
+    record_continued(joint, channels, cov_.precision, padded, out);
+    return out;
+  }
+
+  Autocorrelations of_residual(const Matrix& vectors_y, Index lags, Index neighbours = 0) const {
+    Matrix taps = vectors_y;
+    if (used_.future > 1) linalg::multiply_triangular(innovations_, linalg::Op::transposed, taps);
+    Autocorrelations out(lags, vectors_y.cols(), neighbours);
+    record_moving_averages(std::move(taps), stacking().channels_y(), out);
+    return out;
+  }
+
+  // Each octave's share of the projections' variance, up to the scale `longest`. A filter passes
+  // an octave that is longer than itself with the sum of its taps.
+  Matrix octave_shares(const Matrix& vectors, bool of_y, double longest) const {
+    const Index channels = of_y ? stacking().channels_y() : stacking().channels_x();
+    Matrix gains = Matrix::Zero(channels, vectors.cols());
+    for (Index top = 0; top < vectors.rows(); top += channels) {
+      gains += vectors.middleRows(top, channels);
+    }
+    Matrix shares = summary_.octaves().variances(gains, of_y);
+    for (Index j = 0; j < shares.rows(); ++j) {
+      if (Octaves::scale(j) > 3 * fold_) shares.row(j).setZero();  // Each fold is centred.
+    }
+    for (Index i = 0; vectors.rows() == channels && i < shares.cols(); ++i) {
+      if (const double total = shares.col(i).sum(); total > 0) shares.col(i) /= total;
+    }
+    for (Index j = 0; j < shares.rows(); ++j) {
+      if (Octaves::scale(j) > longest) shares.row(j).setZero();
+    }
+    return shares.cwiseMin(1);
+  }
+
+  const Summary& summary_;
+  Windows used_;
+  const WindowCovariances& cov_;
+  double fold_;
+  Matrix innovations_;  // L with Σy|x = L Lᵀ: how Y follows from white innovations
+};
 
 }  // namespace gaussib

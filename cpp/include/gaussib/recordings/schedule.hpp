@@ -1,9 +1,10 @@
 // Sums many runs on many threads, in an order that does not depend on the thread count.
 #pragma once
 
+#include <algorithm>
 #include <condition_variable>
 #include <mutex>
-#include <optional>
+#include <tuple>
 #include <vector>
 
 #include "gaussib/recordings/summary.hpp"
@@ -18,12 +19,13 @@ class Schedule {
                                                         std::max<Index>(stacking.columns(), 3))),
         task_windows_(std::max<Index>(2 * chunk_size(window_nanoseconds_), 1024)) {}
 
+  /// Blocks must come in order.
   void add(Index block, Run run) {
     total_ += run.count;
     while (run.count > 0) {
-      if (tasks_.empty() || tasks_.back().block != block ||
-          tasks_.back().windows >= task_windows_) {
-        tasks_.push_back({block, runs_.size(), runs_.size(), 0});
+      const bool same_block = !tasks_.empty() && tasks_.back().block == block;
+      if (!same_block || tasks_.back().windows >= task_windows_) {
+        tasks_.push_back({block, same_block ? tasks_.back().turn + 1 : 0, runs_.size(), 0, 0});
       }
       Task& task = tasks_.back();
       const Index room = task_windows_ - task.windows;
@@ -36,10 +38,14 @@ class Schedule {
     }
   }
 
-  /// If this is interrupted, the summary holds whole tasks from the start.
-  void run(Summary& summary, int threads) const {
+  /// If this is interrupted, the summary's blocks hold whole tasks.
+  void run(Summary& summary, int threads) {
     if (runs_.empty()) return;
     summary.choose_level(runs_.front());
+    // Tasks of one block must finish in turn, so neighbours in the queue belong to different ones.
+    std::sort(tasks_.begin(), tasks_.end(), [](const Task& a, const Task& b) {
+      return std::tie(a.turn, a.block) < std::tie(b.turn, b.block);
+    });
     const auto count = static_cast<Index>(tasks_.size());
     const bool worth_threads = total_ > 2 * chunk_size(window_nanoseconds_);
     const Index workers = worth_threads ? std::min<Index>(count, thread_limit(threads)) : 1;
@@ -52,33 +58,42 @@ class Schedule {
 
     std::mutex mutex;
     std::condition_variable turn_passed;
-    Index turn = 0;
-    Index started = 0;
-    // Tasks start in order and never throw, so every one that starts passes the turn on.
-    parallel_for(count, 1, static_cast<int>(workers), [&](Index /*begin*/, Index /*end*/) {
+    std::vector<Index> turns(static_cast<std::size_t>(summary.capacity()));
+    std::size_t started = 0;
+    // Tasks start in order and never throw, so every one that starts passes its block's turn on.
+    const auto take_task = [&] {
       std::unique_lock lock(mutex);
-      const Index i = started++;
-      const Task& task = tasks_[static_cast<std::size_t>(i)];
+      const Task& task = tasks_[started++];
       const Run* begin = runs_.data() + task.begin;
       const Run* end = runs_.data() + task.end;
+      Index& turn = turns[static_cast<std::size_t>(task.block)];
       LaggedProducts* space = idle.back();
       idle.pop_back();
       lock.unlock();
       space->sum(begin, end, summary.level());
       lock.lock();
-      turn_passed.wait(lock, [&] { return turn == i; });
+      turn_passed.wait(lock, [&] { return turn == task.turn; });
       lock.unlock();
-      summary.add(task.block, begin, end, *space);
+      summary.add_sums(task.block, begin, end, *space);
       lock.lock();
+      summary.count(task.block, task.windows, *space);
       ++turn;
       idle.push_back(space);
       turn_passed.notify_all();
+    };
+    parallel_for(count + 1, 1, static_cast<int>(workers), [&](Index i, Index /*end*/) {
+      if (i > 0) {
+        take_task();
+      } else {
+        for (const Run& each : runs_) summary.add_to_octaves(each);
+      }
     });
   }
 
  private:
   struct Task {
     Index block;
+    Index turn;  // among its block's tasks
     std::size_t begin;
     std::size_t end;
     Index windows;

@@ -104,15 +104,19 @@ class Summary {
     return {used_ - 1, room(), length_};
   }
 
-  /// Takes into one block the runs that `summed` has just summed.
-  void add(Index number, const Run* begin, const Run* end, LaggedProducts& summed) {
-    writable(number).add(begin, end, summed, level_, peaks_);
-    used_ = std::max(used_, number + 1);
-    for (const Run* run = begin; run != end; ++run) {
-      windows_ += run->count;
-      octaves_.add(*run);
-    }
+  /// Runs are taken in by all of these three steps. Threads may take the first at once for
+  /// different blocks; the last must see the runs in order.
+  void add_sums(Index number, const Run* begin, const Run* end, LaggedProducts& summed) {
+    writable(number).add(begin, end, summed, level_);
   }
+
+  void count(Index number, Index windows, LaggedProducts& summed) {
+    used_ = std::max(used_, number + 1);
+    windows_ += windows;
+    summed.raise_peaks(peaks_);
+  }
+
+  void add_to_octaves(const Run& run) { octaves_.add(run); }
 
   /// Appends another summary's blocks. The shortest neighbours are joined to make room.
   void add(const Summary& other) {

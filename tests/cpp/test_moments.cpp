@@ -1,0 +1,100 @@
+// Moments and the correction, without Python.
+#include <random>
+
+#include "check.hpp"
+#include "gaussib/recordings.hpp"
+
+using namespace gaussib;
+
+namespace {
+
+/// Independent AR(1) channels.
+Matrix autoregression(Index length, Index channels, double pole, unsigned seed) {
+  std::mt19937 engine(seed);
+  std::normal_distribution<double> normal;
+  Matrix z = Matrix::NullaryExpr(length, channels, [&] { return normal(engine); });
+  for (Index t = 1; t < length; ++t) z.row(t) += pole * z.row(t - 1);
+  return z;
+}
+
+Matrix explicit_cov_xy(const Matrix& z, const Matrix& w, const Windows& windows) {
+  const Index count = windows.count_in(z.rows());
+  Matrix x(count, windows.past * z.cols());
+  Matrix y(count, windows.future * w.cols());
+  const Index now = windows.first_x() + windows.past - 1;
+  for (Index age = 0; age < windows.past; ++age) {
+    x.middleCols(age * z.cols(), z.cols()) = z.middleRows(now - age, count);
+  }
+  for (Index step = 0; step < windows.future; ++step) {
+    y.middleCols(step * w.cols(), w.cols()) = w.middleRows(now + windows.lag + step, count);
+  }
+  x.rowwise() -= x.colwise().mean();
+  return x.transpose() * y / static_cast<double>(count - 1);
+}
+
+void every_way_in_gives_the_explicit_windows(const Windows& windows) {
+  const Matrix z = autoregression(40000, 3, 0.8, 1);
+  const Matrix w = z.leftCols(2) + autoregression(40000, 2, 0.3, 2);
+  Moments own(3, windows);
+  own.add(z);
+  CHECK_NEAR(own.covariances().xy(), explicit_cov_xy(z, z, windows), 1e-10);
+
+  Moments streamed(3, windows, 2);
+  for (Index t = 0; t < 300; ++t) streamed.push(z.row(t).transpose(), w.row(t).transpose());
+  Moments restored(3, windows, 2);
+  const std::vector<double> numbers = pack(streamed);
+  unpack(ConstVectorMap(numbers.data(), static_cast<Index>(numbers.size())), restored);
+  Moments merged = Moments(3, windows, 2) + restored;
+  merged.extend(z.bottomRows(39700), w.bottomRows(39700));
+  CHECK(merged.windows() == windows.count_in(40000));
+  CHECK_NEAR(merged.covariances().xy(), explicit_cov_xy(z, w, windows), 1e-10);
+  CHECK(merged.bottleneck().modes() >= 2);
+}
+
+void many_trials_with_gaps_merge() {
+  Moments whole(2, {3, 2});
+  std::array<Moments, 2> halves = {whole, whole};
+  for (unsigned i = 0; i < 1200; ++i) {
+    Eigen::MatrixXf trial = autoregression(20, 2, 0.5, i).cast<float>();
+    trial(10, 1) = std::numeric_limits<float>::quiet_NaN();
+    whole.add(trial, 1 + i % 3);
+    halves.at(i / 600).add(trial, 1 + i % 3);
+  }
+  CHECK(whole.dropped_windows() == Index{1200} * 5);
+  CHECK_NEAR((halves[0] + halves[1]).covariances().x, whole.covariances().x, 1e-12);
+}
+
+void the_correction_tells_signal_from_noise() {
+  Moments moments(12, {4, 4});
+  moments.add(autoregression(2000, 12, 0, 3));
+  FitOptions textbook;
+  textbook.correct = false;
+  CHECK(moments.bottleneck(textbook).information() > 0.5);
+  CHECK(moments.bottleneck().modes() == 0);
+
+  moments.clear();
+  CHECK_REFUSES(moments.bottleneck(), "too few windows");
+  moments.add(autoregression(5000, 12, 0.8, 4));
+  const Fit fit = moments.bottleneck();
+  CHECK_NEAR(fit.information() / (-6 * std::log2(1 - 0.64)), 1.0, 0.05);
+  CHECK(fit.sample_correlations().size() == 48);
+  const Encoder encoder = fit.encoder(Rate{3});
+  CHECK_NEAR(fit.score(encoder.matrix()).relevance, encoder.relevance(), 1e-10);
+
+  const auto blocks = static_cast<Index>(moments.summary().filled().size());
+  const Matrix unchanged = resampled_eigenvalues(moments.summary(), Matrix::Ones(blocks, 1), 1);
+  CHECK_NEAR(std::sqrt(1 - unchanged(0, 0)), fit.sample_correlations()[0], 1e-12);
+}
+
+}  // namespace
+
+int main() {
+  for (const Windows& windows : {Windows{5, 4, 1}, Windows{1, 1, 0}, Windows{3, 2, -9}}) {
+    every_way_in_gives_the_explicit_windows(windows);
+  }
+  many_trials_with_gaps_merge();
+  the_correction_tells_signal_from_noise();
+  CHECK_REFUSES(Moments(2, {0, 1}), "past must be at least 1");
+  CHECK_REFUSES(Moments(2, {1, 1}).add(Matrix::Zero(2, 50)), "time as the first axis");
+  return check::report();
+}
