@@ -33,6 +33,19 @@ format: .venv/group-lint
 bench: .venv/installed .venv/group-bench
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python bench/run.py --write
 
+accuracy: .venv/installed .venv/group-test
+	$(BIN)/python tests/campaigns/accuracy.py --write
+
+# Needs GCC. Python's own allocations are not leaks, and a refused allocation is a MemoryError.
+SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
+fuzz: .venv/installed
+	$(PIP) --no-build-isolation --no-deps --upgrade --target build/sanitized/site \
+		-C build-dir=build/sanitized/build -C cmake.build-type=None \
+		-C cmake.define.CMAKE_CXX_FLAGS='$(SANITIZE)' .
+	PYTHONPATH=build/sanitized/site ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+		LD_PRELOAD="$$(g++ -print-file-name=libasan.so) $$(g++ -print-file-name=libstdc++.so)" \
+		$(BIN)/python tests/campaigns/fuzz.py
+
 clean:
 	rm -rf build .venv
 

@@ -4,9 +4,7 @@ import copy
 import os
 import pickle
 import signal
-import subprocess
 import sys
-import textwrap
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -17,22 +15,11 @@ import threadpoolctl
 from numpy.testing import assert_allclose, assert_array_equal
 
 import gaussib as gb
+from fresh_process import run_python
 from problems import random_problem, transformed, with_correlations
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and signals")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and CPU affinity")
-
-
-def run_python(program, stdin=b"", **environment):
-    code = "import os, pickle, sys, numpy as np, gaussib as gb\n" + textwrap.dedent(program)
-    return subprocess.run(
-        [sys.executable, "-c", code],
-        input=stdin,
-        env={**os.environ, **environment},
-        stdout=subprocess.PIPE,
-        timeout=120,
-        check=True,
-    ).stdout
 
 
 @pytest.mark.parametrize(("n", "count"), [(2, 50_001), (9, 3001), (30, 101), (70, 9)])
