@@ -1,8 +1,7 @@
 // A result as plain arrays, and back, for pickles and files.
-#include "gaussib/sources/stored.hpp"
-
 #include "arrays.hpp"
 #include "gaussib/bottleneck/batch.hpp"
+#include "gaussib/sources/soundness.hpp"
 #include "module.hpp"
 
 namespace gaussib::python {
@@ -68,7 +67,7 @@ Batch restore(const py::array& cov_x, const py::array& cov_y, const py::array& c
     const double* tail = tails.data() + (truncated ? 3 * i : 0);
     source->all_ranks[i] = {ranks.data()[2 * i], ranks.data()[2 * i + 1]};
     if (truncated) source->tails[i] = {{tail[0], tail[1]}, tail[2]};
-    source->require_sound(i);
+    require_sound(*source, i, tolerant);
   }
   return {source, shape, {tolerant ? Errors::nan : Errors::raise}};
 }

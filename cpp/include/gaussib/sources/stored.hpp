@@ -74,22 +74,6 @@ class StoredSource final : public ExplicitSource {
             strided(yx[problem].transpose()), precision_};
   }
 
-  /// Refuses modes that no solver would have written, for a record that was read from outside.
-  void require_sound(Index problem) const {
-    const Spectrum modes = spectrum(problem);
-    const Ranks rank = ranks(problem);
-    bool sound = rank.x >= 0 && rank.x <= sizes_.x && rank.y >= 0 && rank.y <= sizes_.y &&
-                 sizes_.modes <= std::min(sizes_.x, sizes_.y);
-    for (Index i = 0; sound && !modes.failed() && i <= modes.count; ++i) {
-      const Mode mode = modes[i];
-      const double limit =
-          i < std::min(rank.x, rank.y) ? modes[std::max<Index>(i - 1, 0)].correlation : 0;
-      sound = mode.correlation >= 0 && mode.correlation <= limit && mode.eigenvalue >= 0 &&
-              std::abs(mode.squared_correlation() + mode.eigenvalue - 1) < 1e-6;
-    }
-    if (!sound) refuse("the ranks, correlations and eigenvalues contradict each other");
-  }
-
   Stack x;  // These three hold the transposes, which is how row-major arrays arrive.
   Stack y;
   Stack yx;

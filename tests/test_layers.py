@@ -1,0 +1,30 @@
+"""Includes and imports go one way through the layers of docs/architecture.md."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+CPP = "support simd linalg bottleneck sources processes recordings filters"
+PYTHON = """_core _lapack _extras _cached _cmake _arguments _state _channels _points _display
+    _build_info _encoder _bottleneck _solve _files _processes _recordings movies _recursive
+    _learning retina plot sklearn cli __main__ __init__"""
+
+
+@pytest.mark.parametrize(
+    ("folder", "files", "pattern", "order"),
+    [
+        ("cpp/include/gaussib", "*/*.hpp", r'^#include "gaussib/(\w+)/', CPP),
+        ("python/gaussib", "**/*.py", r"^from gaussib\.(\w+)", PYTHON),
+    ],
+)
+def test_no_layer_uses_a_later_one(folder, files, pattern, order):
+    layers = order.split()
+    uses = {
+        (path.relative_to(ROOT / folder).parts[0].removesuffix(".py"), used)
+        for path in (ROOT / folder).glob(files)
+        for used in re.findall(pattern, path.read_text("utf-8"), re.MULTILINE)
+    }
+    assert len(uses) > len(layers)
+    assert [(a, b) for a, b in uses if layers.index(b) > layers.index(a)] == []
