@@ -37,7 +37,7 @@ class Generator {
       : rows_(positive.rows()),
         half_(positive.cols()),
         shift_(shift),
-        stride_(round_up(rows_, 2 * simd::kMaxWidth) + simd::kMaxWidth),
+        stride_(round_up(rows_, Index{2} * simd::kMaxWidth) + simd::kMaxWidth),
         rest_(2 * half_ * stride_),
         track_(Vector::Zero(steps * shift + stride_)),
         start_(steps * shift),

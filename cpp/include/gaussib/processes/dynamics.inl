@@ -58,7 +58,10 @@ GAUSSIB_STEP void discretise(Flow<T>& flow, const double* const* drifts,
   for (Index j = 0; j < n; ++j) {
     for (Index i = 0; i < n; ++i) flow.a(i, j) = flow.d(i, j) + (i == j ? 1.0 : 0.0);
   }
-  for (; any(halvings > 0); halvings -= 1) flow.redouble(halvings > 0);
+  while (any(halvings > 0)) {
+    flow.redouble(halvings > 0);
+    halvings -= 1;
+  }
 }
 
 /// The work space of write_dynamics, in numbers.

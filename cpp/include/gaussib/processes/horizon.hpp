@@ -13,7 +13,7 @@ namespace gaussib {
 /// The length of an infinite window.
 inline constexpr Index kForever = std::numeric_limits<Index>::max();
 
-inline constexpr Index kLongestWindow = Index{1} << 40;
+inline constexpr Index kLongestWindow = static_cast<Index>(0x1p40);
 
 /// Channels that read a process: signal x + sensor ε, for its hidden x and its sensor noise ε.
 struct Readout {

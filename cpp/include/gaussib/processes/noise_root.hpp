@@ -17,7 +17,8 @@ inline Matrix gathered_root(const ConstView& drift, const ConstView& inlets, dou
   const Index n = drift.rows();
   const Index count = inlets.cols();
   int halvings = 0;
-  for (; drift.norm() * step > 0.125; step /= 2) ++halvings;
+  while (std::ldexp(drift.norm(), -halvings) * step > 0.125) ++halvings;
+  step = std::ldexp(step, -halvings);
 
   Matrix root = Matrix::Zero(n, kTerms * count);
   Matrix excess = Matrix::Zero(n, n);  // exp(F step) - I

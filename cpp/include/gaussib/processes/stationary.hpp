@@ -210,7 +210,7 @@ class Stationary {
 
   // As many lags as take a few milliseconds. Windows that reach further are checked when solved.
   void require_semidefinite(const ConstView& autocov) const {
-    constexpr double kWork = 1 << 24;
+    constexpr double kWork = 0x1p24;
     const Index d = autocov.rows();
     const double affordable = std::sqrt(kWork / std::pow(static_cast<double>(d), 3));
     const Index count = std::min(lags_, static_cast<Index>(affordable) + 1);

@@ -225,10 +225,10 @@ class Ladder {
   /// kLongestWindow if the spectrum has a zero, for then the filters never die out.
   Index settled_length() {
     std::size_t level = 0;
-    while ((sample()->count() << level) < stretches_.states()) ++level;
-    while ((Index{1} << level) < kLongestWindow && !stretches_.separates_ends(*rung(level)))
+    while (sample()->count() * rung(level)->length < stretches_.states()) ++level;
+    while (rung(level)->length < kLongestWindow && !stretches_.separates_ends(*rung(level)))
       ++level;
-    return Index{1} << level;
+    return rung(level)->length;
   }
 
  private:
