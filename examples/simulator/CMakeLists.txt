@@ -10,3 +10,8 @@ endif()
 
 add_executable(simulator simulator.cpp)
 target_link_libraries(simulator PRIVATE gaussib::gaussib)
+
+option(SIMULATOR_LAPACK "Hand large matrices to LAPACK" OFF)
+if(SIMULATOR_LAPACK)
+  target_link_libraries(simulator PRIVATE gaussib::lapack)
+endif()

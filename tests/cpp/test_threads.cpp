@@ -73,7 +73,7 @@ void series() {
   CHECK(same_on_any_threads([&](int threads) {
     Moments moments(2, Windows{8, 8, 1});
     moments.add_trials({{Samples::of(z), {}}}, threads);
-    return moments.covariances().xy;
+    return Matrix(moments.covariances().xy());
   }));
 }
 
