@@ -11,7 +11,7 @@ from scipy.signal import lfilter
 import gaussib as gb
 import peers
 from gaussib._core import learning
-from harness import Row, compare, peak_bytes
+from harness import Row, best_time, compare, peak_bytes
 from peers import Array
 
 CLIP = Path(__file__).parents[1] / "examples" / "data" / "cockatoo.npy"
@@ -54,13 +54,17 @@ def same_modes(ours: tuple[Array, Array], theirs: tuple[Array, Array]) -> None:
 def fit() -> Iterator[Row]:
     frames = np.load(CLIP)
     for size, window, target in [(8, 8, 5), (4, 8, None), (1, 8, None), (4, 2, None)]:
-        yield compare(
+        row = compare(
             f"fit of {size} × {size} patches at every position of the clip, windows of {window}",
             partial(our_fit, frames, size, window),
             {"chunked NumPy": partial(numpy_fit, frames, size, window)},
             same_modes,
             target=target,
         )
+        yield row
+        if target:
+            seconds = best_time(partial(our_fit, frames, size, window, correct=True))[0]
+            yield Row("the same with the default correction", seconds, row.peers, target)
 
 
 def numpy_entropy(points: Array) -> tuple[float, Array]:

@@ -152,6 +152,11 @@ def test_exact_repeats_have_no_optimum_at_a_high_beta():
         gb.learn_filters(held(0.9, 20_000, 0), past=1, future=1, beta=10)
 
 
+def test_a_tiny_rate_is_met(noisy):
+    learned = gb.learn_filters(noisy[0][:30_000], past=4, future=2, rate=1e-4)
+    assert learned.rate == pytest.approx(1e-4, rel=1e-3)
+
+
 def test_gaps_are_the_ends_of_trials():
     series = ar(0.9, 9000, 0)
     gappy = series.copy()

@@ -133,6 +133,14 @@ def test_truncated_files_are_refused(tmp_path, frames, name):
             read(path)
 
 
+def test_a_transport_stream_cut_within_a_packet_is_refused(tmp_path, frames):
+    path = write_video(tmp_path / "clip.ts", frames, "mpeg2video", "yuv420p", {})
+    assert read(path).shape == frames.shape
+    path.write_bytes(path.read_bytes()[: 188 * 30 + 7])
+    with pytest.raises(ValueError, match="truncated"):
+        read(path)
+
+
 def test_a_video_cut_between_frames_is_refused(tmp_path, frames):
     path = write(tmp_path, "streaming.mp4", frames)
     with av.open(path) as container:

@@ -10,7 +10,6 @@ from gaussib._bottleneck import Bottleneck
 from gaussib._solve import solve
 
 _PROBE = 0.5  # the gain at which a mode starts that the Gaussian solution leaves out
-_SILENT = 1e-3  # a filter whose output has less variance than this is switched off
 
 
 def whitener(cov: Array) -> Array:
@@ -111,14 +110,14 @@ class Geometry:
         ratio = inverse @ bent @ filters.T
         return float(np.trace(ratio)), 2 * (inverse @ bent - ratio @ inverse @ spread)
 
-    def rotation(self, filters: Array) -> Array:
-        """Turning the code changes no information. This turn makes its entries uncorrelated and
-        orders them by variance, gives them the library's sign, and has zeros for silent ones."""
+    def rotation(self, filters: Array, silent: float = -math.inf) -> Array:
+        """Turning the code changes no information. This turn makes its entries uncorrelated, orders
+        them by variance and gives them the library's sign. It drops variances below `silent`."""
         variances, axes = np.linalg.eigh(filters @ self._cov_x @ filters.T)
         turn = axes.T[::-1]
         weights = turn @ filters * np.sqrt(np.diag(self._cov_x))
         peaks = weights[np.arange(len(turn)), np.abs(weights).argmax(axis=1)]
-        signed: Array = turn * (np.sign(peaks) * (variances[::-1] > _SILENT))[:, None]
+        signed: Array = turn * (np.copysign(1, peaks) * (variances[::-1] > silent))[:, None]
         return signed
 
 

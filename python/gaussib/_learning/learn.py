@@ -15,6 +15,8 @@ from gaussib._learning.signal import signals
 from gaussib._learning.windows import Windows
 from gaussib._recordings.series import Series
 
+_SILENT = 1e-3  # a filter whose output has less variance than this is switched off
+
 
 def learn_filters(
     series: Series,
@@ -142,8 +144,7 @@ class _Learner:
         best = improve(best, FINE)
         if axis == "beta" and (best.loss > 0 or self._chases_noise(best)):
             return silence
-        turn = geometry.rotation(best.filters)
-        return best._replace(filters=turn @ best.filters, predictor=turn @ best.predictor)
+        return best.turned(geometry.rotation(best.filters, _SILENT * min(value, 1)))
 
     def _chases_noise(self, point: Point) -> bool:
         """At a high β, chance structure pays for a rate that the held-out data cannot measure."""

@@ -10,11 +10,12 @@ from gaussib._core import learning
 from gaussib._learning.geometry import Geometry
 from gaussib._learning.windows import Windows
 
-ROUGH, FINE = 1e-4, 1e-8  # the loss's least fall in a step, in bits
+ROUGH, FINE = 1e-4, 1e-7  # the loss's least fall in a step, in bits
 
 _STIFFNESS = 4.0  # well above the information curve's curvature, which is at most ln(2)/2
 _RATE_TOLERANCE = 2e-3
-_MOST_STEPS = 1000
+_STEPS_PER_CHART = 25
+_MOST_CHARTS = 40
 _MOST_PRICES = 8
 
 
@@ -28,6 +29,9 @@ class Point(NamedTuple):
     loss: float = math.inf
     rate: float = math.nan
     converged: bool = False
+
+    def turned(self, turn: Array) -> "Point":
+        return self._replace(filters=turn @ self.filters, predictor=turn @ self.predictor)
 
 
 class Search:
@@ -63,6 +67,19 @@ class Search:
     def _descend(
         self, start: Point, tolerance: float, goal: float | None = None, frozen: bool = False
     ) -> Point:
+        """The curvature changes with the filters' gains, so the coordinates are renewed."""
+        point = start
+        for _ in range(_MOST_CHARTS):
+            if not frozen:
+                point = point.turned(self._geometry.rotation(point.filters))
+            point, has_stopped = self._descend_in_chart(point, tolerance, goal, frozen)
+            if has_stopped:
+                break
+        return point
+
+    def _descend_in_chart(
+        self, start: Point, tolerance: float, goal: float | None, frozen: bool
+    ) -> tuple[Point, bool]:
         from scipy.optimize import minimize
 
         geometry = self._geometry
@@ -88,8 +105,14 @@ class Search:
                 best = Point(filters, predictor, start.price, loss, rate)
             return loss, chart.gradient(by_filters + by_roughness, by_predictor)
 
-        options = {"ftol": tolerance, "gtol": 1e-6, "maxiter": _MOST_STEPS, "maxcor": 30}
+        options = {
+            "ftol": tolerance,
+            "gtol": 1e-6,
+            "maxiter": _STEPS_PER_CHART,
+            "maxcor": _STEPS_PER_CHART,
+        }
         result = minimize(
             loss_and_gradient, np.zeros(chart.size), jac=True, method="L-BFGS-B", options=options
         )
-        return best._replace(converged=bool(result.success or np.abs(result.jac).max() < 1e-3))
+        converged = bool(result.success or np.abs(result.jac).max() < 1e-3)
+        return best._replace(converged=converged), result.nit < _STEPS_PER_CHART

@@ -60,7 +60,10 @@ class Windows:
                 f"skipped {skipped} trials that are shorter than a window's {whole.span} samples"
             )
             warnings.warn(message, RecordingWarning, stacklevel=3)
-        return windows._without_gaps()
+        windows = windows._without_gaps()
+        if windows.count == 0:
+            raise ValueError(f"every window of {whole.span} samples touches a gap (NaN)")
+        return windows
 
     @property
     def lead(self) -> int:

@@ -17,6 +17,7 @@ from gaussib._extras import require
 IMAGE_SUFFIXES = (".png", ".tif", ".tiff", ".jpg", ".jpeg", ".gif", ".bmp", ".pgm", ".ppm")
 _IMAGE_FORMATS = ("PNG", "TIFF", "JPEG", "GIF", "BMP", "PPM")
 _GREY_MODES = ("1", "L", "I", "F", "I;16", "I;16L", "I;16B")
+_TS_PACKET_BYTES = (188, 192, 204)
 _TEXT_CODECS = ("ansi", "bintext", "idf", "xbin")  # FFmpeg renders text files as video.
 
 
@@ -50,7 +51,7 @@ def image_frames(file: Path) -> Iterator[Array]:
     with file.open("rb") as handle, _reading(file, "an image", *failures, *failures_of_size):
         with warnings.catch_warnings():
             # Pillow only warns when the list of a TIFF's pages breaks off.
-            warnings.filterwarnings("error", "(?i).*(corrupt|truncated)", UserWarning)
+            warnings.filterwarnings("error", "(?i).*(corrupt|truncated|than file)", UserWarning)
             image = pillow.open(handle, formats=_IMAGE_FORMATS)
             pages = getattr(image, "n_frames", 1)
         _check_imagej_pages(image, pages)
@@ -101,6 +102,8 @@ def video_frames(file: Path) -> Iterator[Array]:
                 grey = reformatter.reformat(frame, format="gray16le" if deep else "gray")
                 yield np.rot90(grey.to_ndarray(), round(frame.rotation / 90))
         _check_duration(container, stream, end)
+        if container.format.name == "mpegts" and all(container.size % n for n in _TS_PACKET_BYTES):
+            raise EOFError("it ends within a packet")
 
 
 def _check_duration(container: Any, stream: Any, end: float) -> None:

@@ -8,6 +8,7 @@
 #include <array>
 #include <cmath>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
 #include "gaussib/simd/lanes.hpp"
@@ -68,7 +69,8 @@ class BlurredEntropy {
       if (!lay_grid(kMostGridCells)) throw GridTooLarge();
     }
     guard_ = round_up(grid_.reach * grid_.strides[K - 1], kGridBlock);
-    cells_ = spare_ = Vector::Zero(grid_.cells + 2 * guard_);
+    cells_ = blank_grid();
+    spare_ = blank_grid();
     bin();
     blur();
     const auto count = static_cast<double>(count_);
@@ -90,6 +92,13 @@ class BlurredEntropy {
   static constexpr double kFloor = 1e-30;  // of a cell's mass, so that its logarithm is finite
   static constexpr Index kPointsPerChunk = 65536 >> (2 * (K - 1));
   static constexpr Index kCellsPerChunk = 2048 * kGridBlock;
+
+  Buffer<> blank_grid() const {
+    Buffer<> grid(grid_.cells + 2 * guard_);
+    parallel_for(grid.size(), 16 * kCellsPerChunk, threads_,
+                 [&](Index begin, Index end) { std::fill(&grid[begin], grid.data() + end, 0.0); });
+    return grid;
+  }
 
   /// False if the grid would need more than `most` cells.
   bool lay_grid(Index most) {
@@ -152,7 +161,7 @@ class BlurredEntropy {
       double* cells = begin == 0 ? cells_.data() + guard_ : &others(0, begin / chunk - 1);
       GAUSSIB_DISPATCH(bin_points<K>)(grid_, points_ + begin * K, end - begin, cells);
     });
-    for (const auto& other : others.colwise()) cells_.segment(guard_, grid_.cells) += other;
+    for (const auto& other : others.colwise()) VectorMap(&cells_[guard_], grid_.cells) += other;
   }
 
   /// The margins keep one row of the flat grid from leaking into the next.
@@ -163,7 +172,7 @@ class BlurredEntropy {
                                      kernel_.data(), grid_.reach, end - begin,
                                      spare_.data() + guard_ + begin);
       });
-      cells_.swap(spare_);
+      std::swap(cells_, spare_);
     }
   }
 
@@ -182,8 +191,8 @@ class BlurredEntropy {
   EntropyGrid grid_{};
   Vector kernel_;
   Index guard_ = 0;  // zeros before and after the cells
-  Vector cells_;
-  Vector spare_;
+  Buffer<> cells_;
+  Buffer<> spare_;
 };
 
 }  // namespace detail
