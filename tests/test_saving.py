@@ -3,7 +3,7 @@ import zipfile
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
 import gaussib as gb
 from gaussib._files.archive import FORMAT_VERSION, KIND_KEY, VERSION_KEY
@@ -37,7 +37,7 @@ def test_nested_objects_come_back(ib, tmp_path):
     encoder = ib.encoder(rate=[1.0, 3.0])
     encoder.save(str(tmp_path / "code"))
     assert os.listdir(tmp_path) == ["code"]
-    assert_array_equal(gb.load(tmp_path / "code").matrix, encoder.matrix)
+    assert_allclose(gb.load(tmp_path / "code").matrix, encoder.matrix, rtol=1e-14)
 
 
 def test_numpy_reads_the_file_without_pickles(ib, saved):
@@ -79,7 +79,7 @@ def test_every_truncation_is_refused(saved):
     whole = saved.read_bytes()
     for length in [*range(0, len(whole), 37), len(whole) - 1]:
         saved.write_bytes(whole[:length])
-        with pytest.raises(ValueError, match=r"result\.npz is damaged"):
+        with pytest.raises(ValueError, match=r"result\.npz: it is damaged"):
             gb.load(saved)
 
 

@@ -1,7 +1,6 @@
 """Saved objects: one .npz of plain arrays, with nested objects under "name/"."""
 
 import importlib
-import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from gaussib._arguments import Array
 from gaussib._files.atomic import replacing
-from gaussib._files.guards import reading, require_memory
+from gaussib._files.guards import naming, reading, require_memory
 from gaussib._state import PathLike, State, Stateful
 
 FORMAT_VERSION = 1
@@ -36,35 +35,36 @@ def load(path: PathLike) -> Any:
     Raises:
         ValueError: If the file is damaged, was not saved by gaussib, or has a newer format.
     """
-    name, expected = os.fspath(path), "a saved gaussib object"
-    arrays = read_npz(path, expected)
-    if VERSION_KEY not in arrays:
-        raise ValueError(f"{name} was not saved by gaussib; read other .npz files with numpy.load")
-    with reading(path, expected):
-        version = int(arrays.pop(VERSION_KEY))
-    if version > FORMAT_VERSION:
-        raise ValueError(
-            f"{name} has the newer format {version}, and this gaussib reads up to "
-            f"{FORMAT_VERSION}; upgrade gaussib"
-        )
-    for key, kind in arrays.items():
-        if key.endswith(KIND_KEY) and not _is_known(str(kind)):
-            raise ValueError(f"{name} holds the unknown kind {str(kind)!r:.60}; upgrade gaussib")
-    with reading(path, expected):
-        try:
-            return _restored(arrays)
-        except KeyError as error:
-            raise ValueError(f"it lacks the entry {error}") from None
+    expected = "a saved gaussib object"
+    with naming(path):
+        arrays = read_npz(path, expected)
+        if VERSION_KEY not in arrays:
+            raise ValueError("it was not saved by gaussib; read other .npz files with numpy.load")
+        with reading(expected):
+            version = int(arrays.pop(VERSION_KEY))
+        if version > FORMAT_VERSION:
+            raise ValueError(
+                f"it has the newer format {version}, and this gaussib reads up to "
+                f"{FORMAT_VERSION}; upgrade gaussib"
+            )
+        for key, kind in arrays.items():
+            if key.endswith(KIND_KEY) and not _is_known(str(kind)):
+                raise ValueError(f"it holds the unknown kind {str(kind)!r:.60}; upgrade gaussib")
+        with reading(expected):
+            try:
+                return _restored(arrays)
+            except KeyError as error:
+                raise ValueError(f"it lacks the entry {error}") from None
 
 
 def read_npz(path: PathLike, expected: str = "an .npz file") -> dict[str, Array]:
     """Every array of an .npz file, after its checksum."""
     with open(path, "rb") as file:
-        with reading(path, expected):
+        with reading(expected):
             archive: Any = np.lib.npyio.NpzFile(file, allow_pickle=False)
         with archive:
-            require_memory(path, sum(member.file_size for member in archive.zip.infolist()))
-            with reading(path, expected):
+            require_memory(sum(member.file_size for member in archive.zip.infolist()))
+            with reading(expected):
                 return {name: np.asarray(archive[name]) for name in archive.files}
 
 

@@ -8,7 +8,16 @@ from gaussib._state import PathLike
 
 
 @contextmanager
-def reading(path: PathLike, expected: str) -> Iterator[None]:
+def naming(path: PathLike) -> Iterator[None]:
+    """Puts the path in front of a refusal."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{os.fspath(path)}: {error}") from error.__cause__
+
+
+@contextmanager
+def reading(expected: str) -> Iterator[None]:
     """Libraries report a bad file by many kinds of exception; this makes each a ValueError."""
     try:
         yield
@@ -18,16 +27,16 @@ def reading(path: PathLike, expected: str) -> Iterator[None]:
         if isinstance(error, OSError) and error.filename is not None:
             raise
         cause = str(error).partition("\n")[0][:200] or type(error).__name__
-        raise ValueError(f"{os.fspath(path)} is damaged, or is not {expected}: {cause}") from error
+        raise ValueError(f"it is damaged, or is not {expected}: {cause}") from error
 
 
-def require_memory(path: PathLike, size: int) -> None:
+def require_memory(size: int) -> None:
     """Refuses a file whose contents need more than the machine's memory."""
     if not hasattr(os, "sysconf"):
         return
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     if size > memory:
         raise ValueError(
-            f"{os.fspath(path)} needs {size / 1e9:.1f} GB of memory, but this machine has "
-            f"{memory / 1e9:.1f} GB; a recording of any size can be read from a .npy file"
+            f"it needs {size / 1e9:.1f} GB of memory, but this machine has {memory / 1e9:.1f} GB; "
+            "a recording of any size can be read from a .npy file"
         )

@@ -7,23 +7,41 @@ from pathlib import Path
 import numpy as np
 
 import gaussib as gb
-from gaussib.cli._figures import result_figure, write_figure
+from gaussib import plot
+from gaussib.cli._figures import new_figure, result_figure, write_figure
 
 _CYCLE_YEARS = 11
 
 
 def run(options: Namespace) -> None:
+    options.out.mkdir(parents=True, exist_ok=True)
     _sunspots(options.out)
+    print()
+    _oscillator(options.out)
 
 
 def _sunspots(out: Path) -> None:
     with (resources.files("gaussib") / "data" / "sunspots.csv").open() as file:
         years, counts = np.loadtxt(file, delimiter=",", skiprows=1, unpack=True)
-    ib = gb.fit(counts, past=_CYCLE_YEARS, future=_CYCLE_YEARS, correct=False)
+    ib = gb.fit(counts, past=_CYCLE_YEARS, future=_CYCLE_YEARS)
     title = f"Yearly sunspot number, {years[0]:.0f} to {years[-1]:.0f}"
     print(f"{title}: what the last {_CYCLE_YEARS} years tell of the next {_CYCLE_YEARS}")
     print("Data: NOAA National Geophysical Data Center; public domain", ib, sep="\n")
     figure = result_figure(ib, None, f"{title} (NOAA National Geophysical Data Center)", "years")
-    out.mkdir(parents=True, exist_ok=True)
     write_figure(figure, out / "sunspots.png")
     print(f"wrote {out / 'sunspots.png'}")
+
+
+def _oscillator(out: Path) -> None:
+    ib = gb.oscillator(damping=0.5, dt=1).bottleneck()
+    title = "Oscillator with damping 0.5: what position and velocity tell of their next values"
+    print(title, ib, sep="\n")
+    codes = [ib.encoder(rate=bits) for bits in (1, 3, 5)]
+    figure, (past, future, plane) = new_figure(title, 3)
+    plot.ellipses(codes, ax=past, of="past", names=("position", "velocity"))
+    plot.ellipses(codes, ax=future, of="future", names=("position", "velocity"))
+    plot.curve(ib, ax=plane, color="black")
+    for code, colour in zip(codes, plot.COLOURS, strict=False):
+        plot.points(code.rate, code.relevance, ax=plane, color=colour, marker="s")
+    write_figure(figure, out / "oscillator.png")
+    print(f"wrote {out / 'oscillator.png'}")

@@ -28,7 +28,7 @@ def spectrum(
     kept = one_problem(ib).correlations[:modes]
     ax = canvas(ax)
     name = None if label is None else literal(label)
-    if label is None and getattr(ib, "heldout_correlations", None) is not None:
+    if label is None and len(getattr(ib, "heldout_correlations", ())):
         name = "kept"
         for attribute, meaning, marker in _ESTIMATES:
             values = getattr(ib, attribute)[:modes]

@@ -1,0 +1,130 @@
+"""Files of arrays: .npy, .npz and MATLAB's .mat."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gaussib._arguments import Array
+from gaussib._display import listed
+from gaussib._extras import require
+from gaussib._files.archive import VERSION_KEY, read_npz
+from gaussib._files.guards import reading, require_memory
+from gaussib._files.table import Cells, ReadOptions, Table, numbered
+
+_MATLAB_HDF5 = 2
+_MOST_COLUMNS = 100_000
+
+
+def read_arrays(path: Path) -> dict[str, Array]:
+    """Every variable by name. A .npy file has one, named "", which stays on disk."""
+    suffix = path.suffix.lower()
+    if suffix == ".npz":
+        return read_npz(path)
+    if suffix == ".mat":
+        return _read_matlab(path)
+    with reading("a .npy file of numbers"):
+        return {"": np.lib.format.open_memmap(path, mode="r")}
+
+
+def read_array_table(path: Path, options: ReadOptions) -> Table:
+    variables = read_arrays(path)
+    if VERSION_KEY in variables:
+        raise ValueError("it is a saved result and no recording; open it with gaussib.load")
+    chosen = {
+        name: _time_first(variables[name], options.transpose)
+        for name in options.variables or _recording(variables, options.transpose)
+        if name in variables or _refuse_choice(variables, f"it has no variable {name!r}")
+    }
+    if len({array.shape[:-1] for array in chosen.values()}) > 1:
+        _refuse_choice(chosen, "these variables differ in length")
+    notes = [f"read {listed(list(chosen))}"] if len(variables) > 1 else []
+    names: list[str] = []
+    columns: list[Cells] = []
+    for name, array in chosen.items():
+        for label, column in _columns(name, array, alone=len(chosen) == 1):
+            names.append(label)
+            columns.append(column)
+    whole = array if len(chosen) == 1 and array.dtype.kind in "fiub" else None
+    return Table(names, columns, array=whole, notes=notes)
+
+
+def _recording(variables: dict[str, Array], transpose: bool) -> list[str]:
+    """The one long array, and the vectors of its length, such as its times."""
+    arrays = {
+        name: _time_first(array, transpose)
+        for name, array in variables.items()
+        if not name or (array.size > 1 and array.dtype.kind in "fiubM")
+    }
+    wide = [name for name, array in arrays.items() if array.shape[-1] > 1]
+    if not arrays:
+        raise ValueError("it holds no array of numbers")
+    if len(wide) > 1:
+        _refuse_choice(variables, "it holds several arrays")
+    largest = max(arrays.values(), key=np.size)
+    beside = [name for name, array in arrays.items() if array.shape[:-1] == largest.shape[:-1]]
+    if any(10 * arrays[name].shape[0] > largest.size for name in arrays.keys() - beside):
+        _refuse_choice(variables, "it holds several arrays")
+    return beside
+
+
+def _refuse_choice(variables: dict[str, Array], problem: str) -> None:
+    shapes = [f"{name} {array.shape}" for name, array in variables.items() if array.size > 1]
+    raise ValueError(f"{problem}; choose with --variable among {listed(shapes)}")
+
+
+def _time_first(array: Array, transpose: bool) -> Array:
+    """(time, columns) or (trials, time, columns). MATLAB's row vectors are single columns."""
+    if array.ndim < 2 or (array.ndim == 2 and len(array) == 1):
+        return array.reshape(-1, 1)
+    return array.swapaxes(-1, -2) if transpose else array
+
+
+def _columns(name: str, array: Array, alone: bool) -> Iterator[tuple[str, Cells]]:
+    """With trials, each column is (trials, time)."""
+    if array.dtype.names and array.ndim == 2:
+        for key in array.dtype.names:
+            yield from _columns(key, array[key].reshape(len(array), -1), alone=False)
+        return
+    if array.dtype.kind in "US" and array.shape[1:] == (1,) and name:
+        yield name, [cell.strip() for cell in array[:, 0].astype(str).tolist()]
+        return
+    if array.dtype.kind not in "fiubM" or array.ndim > 3:
+        raise ValueError(
+            "a recording is (time,), (time, channels) or (trials, time, channels) of real numbers; "
+            f"found {array.shape} of {array.dtype}"
+        )
+    length, width = array.shape[-2:]
+    if width > min(length, _MOST_COLUMNS):
+        raise ValueError(
+            f"it has {width} channels of {length} samples; give --transpose if time is last"
+        )
+    for i, place in enumerate(numbered(width)):
+        label = name if name and width == 1 else place if alone else f"{name} {i + 1}"
+        yield label, array[..., i]
+
+
+def _read_matlab(path: Path) -> dict[str, Array]:
+    from scipy.io import matlab
+
+    require_memory(path.stat().st_size)
+    with path.open("rb") as file, reading("a MATLAB file"):
+        if matlab.matfile_version(file)[0] != _MATLAB_HDF5:
+            return dict(_fields(matlab.loadmat(file, simplify_cells=True), ""))
+        with require("h5py", "tables").File(file) as root:
+            # MATLAB writes column-major, so HDF5 shows its axes reversed.
+            return {name: array.T for name, array in _fields(root, "")}
+
+
+def _fields(struct: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Array]]:
+    """The numeric arrays of nested structs, as "outer.inner"."""
+    for name, value in struct.items():
+        if name.startswith(("__", "#")):
+            continue
+        if isinstance(value, Mapping):
+            yield from _fields(value, f"{prefix}{name}.")
+        elif getattr(value, "attrs", {}).get("MATLAB_class") != b"char":
+            array = np.asarray(None if isinstance(value, list) else value)
+            if array.dtype.kind in "fiubc":
+                yield prefix + name, array

@@ -1,0 +1,93 @@
+"""Parquet files and large text tables, through pyarrow."""
+
+import codecs
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gaussib._arguments import Array
+from gaussib._extras import require
+from gaussib._files.cells import MISSING
+from gaussib._files.guards import reading, require_memory
+from gaussib._files.layout import Layout
+from gaussib._files.table import Cells, ReadOptions, Table
+
+
+def read_parquet(path: Path, options: ReadOptions) -> Table:
+    parquet = require("pyarrow.parquet", "tables")
+    with path.open("rb") as file:
+        with reading("a Parquet file"):
+            source = parquet.ParquetFile(file)
+        require_memory(16 * source.metadata.num_rows * source.metadata.num_columns)
+        with reading("a Parquet file"):
+            table = source.read()
+    names = ["" if name.startswith("__index_level_") else name for name in table.column_names]
+    return Table(names, list(map(_cells, table.columns)), decimal=options.decimal)
+
+
+def read_delimited(path: Path, encoding: str, delimiter: str, layout: Layout) -> list[Cells]:
+    """Raises a ValueError at any row that is not regular."""
+    import pyarrow as pa
+    from pyarrow import csv
+
+    names = [str(i) for i in range(len(layout.names))]
+    undecided = layout.decimal is None and delimiter == ";"
+    read = csv.ReadOptions(
+        skip_rows=layout.first_row - 1,
+        column_names=names,
+        encoding="utf8" if codecs.lookup(encoding).name.startswith("utf-8") else encoding,
+        block_size=max(1 << 20, 4096 * len(names)),
+    )
+    parse = csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=len(names) > 1)
+    convert = csv.ConvertOptions(
+        column_types=dict.fromkeys(names if undecided else [], pa.string()),
+        null_values=list(MISSING - {""} if delimiter == " " else MISSING),
+        true_values=[],
+        false_values=[],
+        decimal_point=layout.decimal or ".",
+    )
+    with pa.OSFile(bytes(path)) as file:
+        table = csv.read_csv(file, read, parse, convert)
+    if any(pa.types.is_binary(column.type) for column in table.columns):
+        raise ValueError("undecodable text")
+    columns = list(map(_cells, table.columns))
+    texts = [column for column in columns if isinstance(column, list)]
+    if delimiter == " " and any("" in column for column in texts):
+        raise ValueError("a run of spaces")
+    if isinstance(columns[0], list) and any(cell.startswith("#") for cell in columns[0]):
+        raise ValueError("a comment")
+    return columns
+
+
+def _cells(column: Any) -> Cells:
+    from pyarrow import types
+
+    kind = column.type
+    if types.is_decimal(kind):
+        return _cells(column.cast("float64"))
+    if types.is_null(kind):
+        return np.full(len(column), np.nan)
+    if types.is_floating(kind) or types.is_integer(kind) or types.is_duration(kind):
+        letter = "f" if types.is_floating(kind) else "u" if types.is_unsigned_integer(kind) else "i"
+        return _array(column, letter, np.float64)
+    if types.is_timestamp(kind):
+        return _array(column, "i", f"datetime64[{kind.unit}]")
+    if types.is_date32(kind):
+        return _array(column, "i", "datetime64[D]")
+    return ["" if cell is None else str(cell).strip() for cell in column.to_pylist()]
+
+
+def _array(column: Any, letter: str, dtype: Any) -> Array:
+    """As `to_numpy`, which would import pandas and take longer than reading most files."""
+    out = np.empty(len(column), dtype)
+    start = 0
+    for chunk in filter(len, column.chunks):
+        valid, data = chunk.buffers()
+        part, end = out[start : start + len(chunk)], chunk.offset + len(chunk)
+        part[:] = np.frombuffer(data, f"{letter}{column.type.bit_width // 8}", end)[chunk.offset :]
+        if chunk.null_count:
+            bits = np.unpackbits(np.frombuffer(valid, np.uint8), count=end, bitorder="little")
+            part[bits[chunk.offset :] == 0] = None
+        start += len(chunk)
+    return out

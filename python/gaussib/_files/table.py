@@ -1,0 +1,59 @@
+"""A file's columns, before anything is decided about them."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from gaussib._arguments import Array
+from gaussib._files.cells import Cell
+
+Cells: TypeAlias = Sequence[Cell] | Array
+"""One column: cells still to be parsed, or an array of numbers or of datetime64."""
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What a user can say of a file when it is ambiguous. See docs/files.md."""
+
+    encoding: str = "utf-8-sig"
+    delimiter: str | None = None
+    decimal: str | None = None
+    header: int | None = None
+    sheet: str | None = None
+    variables: Sequence[str] = ()
+    transpose: bool = False
+
+
+@dataclass
+class Table:
+    names: list[str]
+    """Empty where a header leaves a column unnamed, as pandas does its index."""
+    columns: list[Cells]
+    row_number: Callable[[int], int] = lambda index: index + 1
+    """From an index into the columns to the row that an editor shows."""
+    decimal: str | None = None
+    """The decimal mark, if the user or the first rows have settled it."""
+    semicolons: bool = False
+    array: Array | None = None
+    """(time, columns) or (trials, time, columns), if the columns are views of one array."""
+    notes: list[str] = field(default_factory=list)
+
+
+def numbered(count: int) -> list[str]:
+    return [f"column {i + 1}" for i in range(count)]
+
+
+def tidy(name: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(name.split()))
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """Names an unnamed column by its position, and adds the position to a repeated name."""
+    given = list(map(tidy, names))
+    counts = Counter(given)
+    return [
+        place if not name else f"{name} ({place})" if counts[name] > 1 else name
+        for name, place in zip(given, numbered(len(given)), strict=True)
+    ]

@@ -1,0 +1,107 @@
+"""What `fit`, `solve` and `movie` print and write."""
+
+import json
+from argparse import Namespace
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gaussib._bottleneck import Bottleneck
+from gaussib._display import counted, printable
+from gaussib._encoder import Encoder
+from gaussib._extras import require
+
+_DEFAULT_SHARE = 0.9
+_FIT_KEYS = ("windows", "dropped_windows", "sample_correlations", "heldout_correlations")
+_KEYS = ("information", "correlations", "eigenvalues", "critical_betas", "channels")
+CodeWriter = Callable[[Encoder, Path], None]
+
+
+def check_output(options: Namespace, inputs: Sequence[Path], code: str = "") -> None:
+    """Fails before the work if its results could not be written, or would replace an input."""
+    if options.out is None:
+        return
+    require("matplotlib", "plot")
+    for name in filter(None, ("result.npz", "figure.png", code)):
+        path = options.out / name
+        if path.exists() and any(path.samefile(each) for each in inputs):
+            raise ValueError(f"--out would overwrite the input {path}; choose another folder")
+
+
+def report(
+    ib: Bottleneck,
+    options: Namespace,
+    title: str,
+    notes: Sequence[str] = (),
+    code: tuple[str, CodeWriter] | None = None,
+    time_unit: str = "samples",
+) -> None:
+    """`code` is the name and the writer of the file for the code's time series."""
+    encoder = _encoder(ib, options)
+    written = []
+    if options.out is not None:
+        options.out.mkdir(parents=True, exist_ok=True)
+        written.append(options.out / "result.npz")
+        ib.save(written[-1])
+    if options.out is not None and encoder is not None and not ib.shape:
+        from gaussib.cli._figures import result_figure, write_figure
+
+        if code is not None:
+            written.append(options.out / code[0])
+            code[1](encoder, written[-1])
+        written.append(options.out / "figure.png")
+        write_figure(result_figure(ib, encoder, title, time_unit), written[-1])
+    if options.json:
+        print(json.dumps(_summary(ib, encoder, options, notes, written), indent=2))
+        return
+    print(*map(printable, [title, *notes]), ib, sep="\n")
+    if not ib.correlations.size and getattr(options, "correct", False):
+        print("no mode stands out from noise; --no-correct gives the textbook estimate")
+    if encoder is not None and not ib.shape:
+        print(
+            f"code at beta {encoder.beta:.4g}: {counted(encoder.dimension, 'dimension')}, "
+            f"rate {encoder.rate:.4f} bits, relevance {encoder.relevance:.4f} bits"
+        )
+    for path in written:
+        print(printable(f"wrote {path}"))
+
+
+def _encoder(ib: Bottleneck, options: Namespace) -> Encoder | None:
+    if options.beta is not None or options.rate is not None:
+        return ib.encoder(beta=options.beta, rate=options.rate)
+    if options.out is None or ib.shape:
+        return None
+    # With --modes, or with infinite information, the curve ends short of the usual share.
+    return ib.encoder(relevance=_DEFAULT_SHARE * _reach(ib))
+
+
+def _reach(ib: Bottleneck) -> float:
+    end = float(ib.curve().relevance[-1])
+    return float(ib.information) if _DEFAULT_SHARE * ib.information < end else end
+
+
+def _summary(
+    ib: Bottleneck,
+    encoder: Encoder | None,
+    options: Namespace,
+    notes: Sequence[str],
+    written: list[Path],
+) -> dict[str, Any]:
+    keys = (*_KEYS, "target_channels", *_FIT_KEYS)
+    summary = {key: _plain(getattr(ib, key)) for key in keys if hasattr(ib, key)}
+    settings = ("past", "future", "lag", "correct")
+    summary |= {key: getattr(options, key) for key in settings if key in options}
+    if encoder is not None:
+        point = ("beta", "rate", "relevance", "dimension")
+        summary["code"] = {key: _plain(getattr(encoder, key)) for key in point}
+    return summary | {"notes": list(notes), "written": list(map(str, written))}
+
+
+def _plain(value: Any) -> Any:
+    """JSON has no infinity or NaN, so they become null."""
+    array = np.asarray(value)
+    if array.dtype.kind == "f":
+        array = np.where(np.isfinite(array), array.astype(object), np.array(None))
+    return array.tolist()

@@ -1,0 +1,236 @@
+"""The bottleneck as scikit-learn estimators."""
+
+import warnings
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from gaussib._arguments import Array
+from gaussib._bottleneck import Bottleneck
+from gaussib._encoder import Encoder
+from gaussib._extras import require
+from gaussib._recordings import Moments, RecordingWarning, fit
+from gaussib._recordings.series import Trials
+from gaussib._solve import solve
+
+if not TYPE_CHECKING:
+    require("sklearn", "sklearn")
+
+from sklearn.base import (
+    BaseEstimator,
+    ClassNamePrefixFeaturesOutMixin,
+    MultiOutputMixin,
+    RegressorMixin,
+    TransformerMixin,
+)
+from sklearn.metrics import r2_score
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+
+__all__ = ["GaussianBottleneck", "PredictiveBottleneck"]
+
+_Self = TypeVar("_Self", bound="_Estimator")
+_FLOATS = (np.float64, np.float32)
+
+
+class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    beta: float | None
+    rate: float | None
+    bottleneck_: Bottleneck
+    encoder_: Encoder
+
+    @property
+    def _n_features_out(self) -> int:
+        return int(self.encoder_.dimension)
+
+    def _named(self, samples: Array) -> Trials:
+        names = getattr(self, "feature_names_in_", None)
+        return Trials([samples], "X", None if names is None else tuple(names), single=True)
+
+    def _encoder(self, ib: Bottleneck) -> Encoder:
+        if self.beta is not None or self.rate is not None:
+            return ib.encoder(beta=self.beta, rate=self.rate)
+        return ib.encoder(rate=ib.curve().rate[-1])
+
+
+class GaussianBottleneck(MultiOutputMixin, RegressorMixin, _Estimator):  # type: ignore[misc]
+    """The optimal code of paired samples X for y, and the regression through it.
+
+    With too few samples to test any mode, it warns, and its code is empty.
+
+    Args:
+        beta, rate: At most one. By default the code keeps 99% of the information.
+        modes, correct, shrinkage: As for `gaussib.fit`.
+
+    Attributes:
+        bottleneck_: The `Fit`.
+        encoder_: Its `Encoder`.
+    """
+
+    def __init__(
+        self,
+        *,
+        beta: float | None = None,
+        rate: float | None = None,
+        modes: int | None = None,
+        correct: bool = True,
+        shrinkage: Any = 0.0,
+    ) -> None:
+        self.beta = beta
+        self.rate = rate
+        self.modes = modes
+        self.correct = correct
+        self.shrinkage = shrinkage
+
+    def fit(self: _Self, X: Any, y: Any) -> _Self:
+        """X is (samples, features), and y is (samples,) or (samples, targets)."""
+        X, y = validate_data(
+            self, X, y, dtype=_FLOATS, multi_output=True, y_numeric=True, ensure_min_samples=2
+        )
+        options = {"modes": self.modes, "correct": self.correct, "shrinkage": self.shrinkage}
+        try:
+            ib: Bottleneck = fit(self._named(X), y, past=1, future=1, lag=0, **options)
+        except ValueError as error:
+            if not (self.correct and str(error).startswith("too few windows")):
+                raise
+            warnings.warn(f"predicting the mean, given {error}", RecordingWarning, stacklevel=2)
+            ib = _unrelated(X, _target(y))
+        self.encoder_, self.bottleneck_ = self._encoder(ib), ib
+        self._target_shape = y.shape[1:]
+        return self
+
+    def transform(self, X: Any) -> Array:
+        """The code without its noise, (samples, dimension)."""
+        return self._code(X)
+
+    def predict(self, X: Any) -> Array:
+        """E[y | code], shaped as y was."""
+        code = self._code(X)
+        return self.encoder_.predict(code).reshape(len(code), *self._target_shape)
+
+    def _code(self, X: Any) -> Array:
+        check_is_fitted(self)
+        return self.encoder_.transform(validate_data(self, X, dtype=_FLOATS, reset=False))
+
+
+class PredictiveBottleneck(_Estimator):
+    """The optimal code of a series' past for its future, or for that of a target y.
+
+    X is (time, channels), with NaN for gaps. Outputs have a row for each row of X, from the window
+    that ends there. Samples before the first row are taken to be at their mean.
+
+    Args:
+        past, future, lag, modes, correct, shrinkage: As for `gaussib.fit`.
+        beta, rate: At most one. By default the code keeps 99% of the information.
+
+    Attributes:
+        moments_: The `Moments` of all that has been fitted.
+    """
+
+    def __init__(
+        self,
+        *,
+        past: int = 8,
+        future: int = 1,
+        lag: int = 1,
+        beta: float | None = None,
+        rate: float | None = None,
+        modes: int | None = None,
+        correct: bool = True,
+        shrinkage: Any = 0.0,
+    ) -> None:
+        self.past = past
+        self.future = future
+        self.lag = lag
+        self.beta = beta
+        self.rate = rate
+        self.modes = modes
+        self.correct = correct
+        self.shrinkage = shrinkage
+
+    def fit(self, X: Any, y: Any = None) -> "PredictiveBottleneck":
+        """Starts afresh from this series."""
+        vars(self).pop("moments_", None)
+        self.partial_fit(X, y)._solved()
+        return self
+
+    def partial_fit(self, X: Any, y: Any = None) -> "PredictiveBottleneck":
+        """Continues the series by a chunk of any length. Solving waits until it is needed."""
+        first = not hasattr(self, "moments_")
+        samples = self._samples(X, reset=first)
+        windows = {"past": self.past, "future": self.future, "lag": self.lag}
+        moments = Moments(**windows) if first else self.moments_
+        if any(getattr(moments, name) != length for name, length in windows.items()):
+            raise ValueError("past, future and lag cannot change between calls of partial_fit")
+        self.moments_: Moments = moments.extend(self._named(samples), _target(y))
+        self._solution: list[Encoder] = []
+        return self
+
+    @property
+    def bottleneck_(self) -> Bottleneck:  # type: ignore[override]
+        """The `Fit` of all that has been fitted."""
+        return self._solved()._bottleneck
+
+    @property
+    def encoder_(self) -> Encoder:  # type: ignore[override]
+        """Its `Encoder`."""
+        return self._solved()
+
+    def transform(self, X: Any) -> Array:
+        """The code without its noise, (time, dimension); NaN where a window touches a gap."""
+        return self._code(X)
+
+    def predict(self, X: Any) -> Array:
+        """(time, future * channels): row t estimates the samples from t + lag on."""
+        return self.encoder_.predict(self._code(X))
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """The R² of the predicted futures, over the windows that lie wholly within X."""
+        predicted = self.predict(X)
+        goal = self._samples(X) if y is None else _target(y)
+        past, future, lag = self.moments_.past, self.moments_.future, self.moments_.lag
+        if len(goal) != len(predicted) or goal.shape[1] * future != predicted.shape[1]:
+            raise ValueError(f"y must be given as it was to fit; found a target of {goal.shape}")
+        times = np.arange(max(past - 1, -lag), len(goal) - max(lag + future - 1, 0))
+        actual = np.hstack([goal[times + lag + step] for step in range(future)])
+        whole = np.isfinite(actual + predicted[times]).all(axis=1)
+        if whole.sum() < 2:
+            raise ValueError(f"X must hold at least 2 whole windows; found {whole.sum()}")
+        return float(r2_score(actual[whole], predicted[times[whole]]))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "moments_")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _samples(self, X: Any, reset: bool = False) -> Any:
+        return validate_data(self, X, dtype=_FLOATS, ensure_all_finite="allow-nan", reset=reset)
+
+    def _solved(self) -> Encoder:
+        check_is_fitted(self)
+        if not self._solution:
+            options = {"modes": self.modes, "correct": self.correct, "shrinkage": self.shrinkage}
+            self._solution.append(self._encoder(self.moments_.bottleneck(**options)))
+        return self._solution[0]
+
+    def _code(self, X: Any) -> Array:
+        encoder, samples = self._solved(), self._samples(X)
+        lead = self.moments_.past - 1
+        mean = encoder._bottleneck._core.mean_x()[: samples.shape[1]]
+        return encoder.transform(np.vstack([np.tile(mean, (lead, 1)), samples]))
+
+
+def _unrelated(x: Array, y: Array) -> Bottleneck:
+    """The problem in which no mode can be told from noise."""
+    n, m = x.shape[1], y.shape[1]
+    core = solve(np.eye(n), np.eye(m), np.zeros((n, m)))._core
+    return Bottleneck(core.with_layout(1, x.mean(axis=0, dtype=float), y.mean(axis=0, dtype=float)))
+
+
+def _target(y: Any) -> Any:
+    if y is None:
+        return None
+    y = check_array(y, dtype=_FLOATS, ensure_2d=False, ensure_all_finite="allow-nan")
+    return y.reshape(len(y), -1)

@@ -1,0 +1,118 @@
+import json
+import subprocess
+import sys
+from importlib import resources
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+import gaussib as gb
+from gaussib.cli import main
+
+SUNSPOTS = resources.files("gaussib") / "data" / "sunspots.csv"
+COUNTS = np.loadtxt(SUNSPOTS, delimiter=",", skiprows=1)[:, 1]
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(command, status=0):
+        words = [str(SUNSPOTS) if word == "SUNSPOTS" else word for word in command.split()]
+        assert main(words) == status
+        out, err = capsys.readouterr()
+        return err if status else json.loads(out) if "--json" in words else out
+
+    return run
+
+
+def test_the_textbook_sunspots(run):
+    result = run("fit SUNSPOTS --past 11 --future 11 --no-correct --json")
+    assert_allclose(result["information"], 3.111759, atol=1e-6)
+    assert_allclose(result["correlations"][:2], [0.94425545, 0.80804685], atol=1e-8)
+    assert (result["channels"], result["windows"]) == (["SUNACTIVITY"], 288)
+
+
+def test_out_holds_the_result_the_code_and_a_figure(run, tmp_path):
+    printed = run("fit SUNSPOTS --past 11 --future 11 --rate 3 --out o")
+    assert "time axis: YEAR" in printed
+    assert "channels: SUNACTIVITY" in printed
+    ib = gb.load("o/result.npz")
+    assert_allclose(ib.correlations, gb.fit(COUNTS, past=11, future=11).correlations)
+    code = pd.read_csv("o/code.csv", index_col="YEAR")
+    assert list(code.index) == list(range(1710, 2009))
+    assert_allclose(code, ib.encoder(rate=3).transform(COUNTS), rtol=1e-9)
+    assert (tmp_path / "o/figure.png").read_bytes().startswith(b"\x89PNG")
+    assert run("solve o/result.npz --json")["information"] == ib.information
+
+
+def test_files_are_trials_with_columns_matched_by_name(run):
+    frame = pd.DataFrame({"a": COUNTS, "b": np.sqrt(COUNTS), "y": np.roll(COUNTS, 3) % 17})
+    frame[:150].to_csv("1.csv")
+    frame[150:][["y", "b", "a"]].to_csv("2.csv")
+    result = run("fit 1.csv 2.csv --past 3 --future 2 --lag 2 --target y --no-correct --json")
+    x, y = (np.split(frame[names].to_numpy(), [150]) for names in (["a", "b"], ["y"]))
+    expected = gb.fit(x, y, past=3, future=2, lag=2, correct=False)
+    assert_allclose(result["correlations"], expected.correlations)
+    assert (result["channels"], result["target_channels"]) == (["a", "b"], ["y"])
+
+
+def test_a_name_is_no_formula(run, tmp_path):
+    pd.DataFrame({"=1+1": range(309), "$\\bad{$": COUNTS}).to_csv("a.csv", index=False)
+    run("fit a.csv --past 3 --future 3 --out .")
+    assert (tmp_path / "code.csv").read_text().startswith("'=1+1,code 1")
+
+
+def test_noise_gives_no_modes_and_an_empty_code(run):
+    np.save("noise.npy", np.random.default_rng(0).standard_normal((2000, 3)))
+    assert "no mode stands out" in run("fit noise.npy --past 4 --future 4 --out o")
+    assert np.load("o/code.npy").shape == (1997, 0)
+
+
+def test_solve(run):
+    np.savez("c.npz", cov_x=np.eye(2), cov_y=1, cov_xy=[0.1, 0.2])
+    for name, matrix in np.load("c.npz").items():
+        np.savetxt(f"{name}.txt", np.atleast_1d(matrix))
+    for files in ("c.npz", "cov_x.txt cov_y.txt cov_xy.txt"):
+        code = run(f"solve {files} --beta 100 --json")["code"]
+        assert_allclose([code["rate"], code["relevance"]], [1.190715, 0.029751], atol=1e-6)
+    np.savez("exact.npz", cov_x=1, cov_y=1, cov_xy=1)
+    assert run("solve exact.npz --json")["information"] is None
+
+
+def test_movie(run):
+    frames = np.random.default_rng(0).standard_normal((60, 8, 8)).cumsum(axis=0)
+    np.save("movie.npy", frames)
+    run("movie movie.npy --past 3 --future 2 --size 2 --out o")
+    expected = gb.fit(gb.movies.patches(frames, size=2), past=3, future=2)
+    assert_allclose(gb.load("o/result.npz").filters, expected.filters, atol=1e-4)
+
+
+def test_demo(run, tmp_path):
+    assert "NOAA" in run("demo")
+    figures = {path.name for path in (tmp_path / "gaussib-demo").iterdir()}
+    assert figures == {"sunspots.png", "oscillator.png"}
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("fit absent.csv --past 2 --future 2", "absent.csv: No such file"),
+        ("fit SUNSPOTS --past 0 --future 2", "past must be at least 1"),
+        ("fit SUNSPOTS --past 200 --future 200", "too few windows"),
+        ("fit SUNSPOTS --past 2 --future 2 --columns x", "YEAR, SUNACTIVITY"),
+        ("fit code.csv --past 2 --future 2 --out .", "would overwrite the input"),
+        ("solve code.csv", "three files"),
+    ],
+)
+def test_an_error_is_one_line(run, command, message):
+    np.savetxt("code.csv", COUNTS)
+    (line,) = run(command, status=1).splitlines()
+    assert message in line
+
+
+def test_the_module_runs():
+    printed = subprocess.check_output([sys.executable, "-m", "gaussib", "--version"], text=True)
+    assert printed == f"gaussib {gb.__version__}\n"

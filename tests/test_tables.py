@@ -1,0 +1,219 @@
+"""Every way of saving one table gives its numbers, or a message that names the cell."""
+
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.io import savemat
+
+from gaussib._files import text
+from gaussib._files.recording import Selection, read_recording
+from gaussib._files.table import ReadOptions
+
+VALUES = (np.random.default_rng(0).standard_normal((400, 2)) * [900, 1]).round(2)
+FRAME = pd.DataFrame({"YEAR": np.arange(1600, 2000), "débit": VALUES[:, 0], "b": VALUES[:, 1]})
+CLEAN = FRAME.to_csv(index=False)
+DAYS = pd.date_range("2024-01-01", periods=400)
+
+
+@pytest.fixture(params=["small", "large"])
+def read(request, tmp_path, monkeypatch):
+    """Reads text by the csv module, and by the readers for large files."""
+    if request.param == "large":
+        monkeypatch.setattr(text, "LARGE_FILE", 0)
+
+    def read(content, options=None, **selection):
+        path = tmp_path / "table.CSV"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_recording(path, options, Selection(**selection))
+
+    return read
+
+
+def with_cell(row, column, cell):
+    frame = FRAME.astype(object)
+    frame.loc[row - 2, column] = cell
+    return frame.to_csv(index=False)
+
+
+def lengths(recording):
+    return [len(trial) for trial in recording.trials]
+
+
+SAME = {
+    "clean": CLEAN,
+    "byte-order mark": "\ufeff" + CLEAN,
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "aligned": FRAME.to_string(index=False),
+    "spaced": CLEAN.replace(",", ", "),
+    "decimal commas": FRAME.to_csv(index=False, sep=";", decimal=","),
+    "tabs and decimal commas": FRAME.to_csv(index=False, sep="\t", decimal=","),
+    "thousands": FRAME.to_csv(index=False, float_format="{:,.2f}".format),
+    "title": "Flow, 1600 to 1999\n\n" + CLEAN,
+    "padded title": "Flow,,\n,,\n" + CLEAN,
+    "comments": "# exported 2024-01-01\n" + CLEAN + "# end\n",
+    "units": CLEAN.replace("b\n", "b\n(a),(m/s),(K)\n", 1),
+    "empty end": CLEAN + ",,\n,,\n\n",
+    "spacer": CLEAN.replace("\n1700,", "\n,,\n1700,"),
+    "total": CLEAN + "Total,1.5,2.5\n",
+    "index": FRAME.to_csv(),
+    "R's row names": FRAME.to_csv(sep=" ", index_label=False),
+    "newest first": FRAME[::-1].to_csv(index=False),
+    "labels": FRAME.assign(site="S01").to_csv(index=False),
+    "decomposed accent": CLEAN.replace("é", "e\u0301"),
+    **{
+        form: FRAME.assign(YEAR=DAYS.strftime(form)).to_csv(index=False)
+        for form in ("%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "%Y%m%d")
+    },
+    "months": FRAME.assign(YEAR=np.arange(400).astype("M8[M]").astype(str)).to_csv(index=False),
+    "year and month": FRAME.assign(YEAR=np.arange(400) // 12, month=np.arange(400) % 12 + 1).to_csv(
+        index=False
+    ),
+    "rounded times": FRAME.assign(YEAR=(np.arange(400) / 128).round(3)).to_csv(index=False),
+}
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_the_same_as_a_clean_file(read, form):
+    recording = read(SAME[form])
+    assert recording.channels == ["débit", "b"]
+    assert_array_equal(recording.trials, [VALUES])
+
+
+@pytest.mark.parametrize(
+    ("options", "names"),
+    [
+        ({}, ["column 1", "column 2"]),
+        ({"delimiter": ","}, ["column 1", "column 2"]),
+        ({"header": "a b"}, ["a", "b"]),
+        ({"header": "a,b", "delimiter": ",", "footer": "end"}, ["a", "b"]),
+    ],
+)
+def test_savetxt(read, tmp_path, options, names):
+    np.savetxt(tmp_path / "saved", VALUES, **options)
+    recording = read((tmp_path / "saved").read_bytes())
+    assert recording.channels == names
+    assert_array_equal(recording.trials, [VALUES])
+
+
+@pytest.mark.parametrize("index", [False, True])
+@pytest.mark.parametrize("width", [1, 2])
+def test_pandas_numbered_columns_are_names(read, index, width):
+    recording = read(pd.DataFrame(VALUES[:, :width]).to_csv(index=index))
+    assert_array_equal(recording.trials, [VALUES[:, :width]])
+
+
+def test_one_column_with_decimal_commas_and_a_blank_line(read):
+    lines = ["b", *(str(value).replace(".", ",") for value in VALUES[:, 1])]
+    lines[10] = ""
+    expected = VALUES[:, 1:].copy()
+    expected[9] = np.nan
+    assert_array_equal(read("\n".join(lines)).trials, [expected])
+
+
+@pytest.mark.parametrize("row", [2, 300])
+@pytest.mark.parametrize("cell", ["about 3.5", "#DIV/0!", "1_0", "inf", "(1.5)", "1,5"])
+def test_a_bad_cell_is_named(read, row, cell):
+    with pytest.raises(ValueError, match=f"table.CSV: row {row}, column 'b'") as error:
+        read(with_cell(row, "b", cell))
+    assert cell in str(error.value)
+    assert read(with_cell(row, "b", cell), exclude=["b"]).channels == ["débit"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "empty"),
+        ("a,b\n", "no rows"),
+        (CLEAN + "2000,1.5\n", "row 402 has 2 cells"),
+        (CLEAN.replace("1700,", '1700,"'), "row 102"),
+        (CLEAN.replace(".", ","), "3 names for 5 columns"),
+        (CLEAN.encode("cp1252"), "--encoding"),
+        (with_cell(50, "YEAR", "1648?"), "row 50, column 'YEAR'"),
+        (FRAME.assign(b=FRAME.b.map("{} kg".format)).to_csv(), "row 2, column 'b'"),
+        ("a\tb\n" + "1,234\t7\n987\t5\n" * 9, "row 2, column 'a'.*--decimal"),
+        (FRAME.assign(YEAR=DAYS).sample(frac=1, random_state=0).to_csv(), "--time none"),
+    ],
+    ids=range(10),
+)
+def test_refusals_name_the_cause(read, content, message):
+    with pytest.raises(ValueError, match=message):
+        read(content)
+
+
+def test_another_encoding(read):
+    assert read(CLEAN.encode("utf-16"), ReadOptions(encoding="utf-16")).channels == ["débit", "b"]
+
+
+@pytest.mark.parametrize("times", [FRAME.YEAR, DAYS, np.arange(400) / 10])
+def test_a_jump_in_time_is_a_gap(read, times):
+    content = FRAME.assign(YEAR=times).rename(columns={"YEAR": "x"}).drop(100).to_csv(index=False)
+    recording = read(content)
+    assert lengths(recording) == [100, 299]
+    assert "gaps: 1 jump in time, first at row 102" in recording.notes
+    assert lengths(read(content, time="none")) == [399]
+
+
+def test_trials_are_told_by_a_label_or_a_restart(read):
+    steps = np.arange(400)
+    assert lengths(read(FRAME.assign(trial=steps // 200).to_csv())) == [200, 200]
+    assert lengths(read(FRAME.assign(YEAR=steps % 200).to_csv())) == [200, 200]
+
+
+def test_an_empty_cell_is_a_gap(read):
+    recording = read(with_cell(300, "b", ""))
+    assert np.argwhere(np.isnan(recording.trials[0])).tolist() == [[298, 1]]
+    assert "gaps: 1 cell without a value, first at row 300, column 'b'" in recording.notes
+
+
+def test_measurements_are_not_taken_for_time(read):
+    growth = 100 * 1.001 ** np.arange(400)
+    content = FRAME.assign(population=growth, time=VALUES[::-1, 1]).to_csv(index=False)
+    assert read(content).channels == ["débit", "b", "population", "time"]
+
+
+def save_hdf5_mat(path):
+    with h5py.File(path, "w", userblock_size=512) as file:
+        file["data"] = VALUES.T
+    with open(path, "r+b") as file:
+        file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\x00\x02IM")
+
+
+BINARY = {
+    "a.XLSX": lambda path: FRAME.assign(YEAR=DAYS).to_excel(path, startrow=2, engine="openpyxl"),
+    "a.parquet": lambda path: FRAME.assign(YEAR=DAYS).set_index("YEAR").to_parquet(path),
+    "a.npy": lambda path: np.save(path, FRAME.to_numpy()),
+    "records.npy": lambda path: np.save(path, FRAME.to_records().astype("i8,i8,f8,f8")),
+    "a.npz": lambda path: np.savez(path, t=FRAME.YEAR, data=VALUES, rate=128),
+    "a.mat": lambda path: savemat(path, {"EEG": {"data": VALUES, "note": "text"}}),
+    "hdf5.mat": save_hdf5_mat,
+}
+
+
+@pytest.mark.parametrize("name", BINARY)
+def test_binary_formats(tmp_path, name):
+    path = tmp_path / name
+    BINARY[name](path)
+    assert_allclose(read_recording(path).trials, [VALUES], rtol=1e-15)
+    path.write_bytes(path.read_bytes()[:600])
+    with pytest.raises(ValueError, match=f"{name}: it is damaged"):
+        read_recording(path)
+
+
+def test_arrays_that_need_a_choice(tmp_path):
+    np.savez(tmp_path / "a.npz", one=VALUES, other=VALUES.T)
+    with pytest.raises(ValueError, match=r"--variable among one \(400, 2\), other"):
+        read_recording(tmp_path / "a.npz")
+    with pytest.raises(ValueError, match="--transpose"):
+        read_recording(tmp_path / "a.npz", ReadOptions(variables=["other"]))
+    options = ReadOptions(variables=["other"], transpose=True)
+    assert_array_equal(read_recording(tmp_path / "a.npz", options).trials, [VALUES])
+
+
+def test_an_array_of_trials_stays_on_disk(tmp_path):
+    np.save(tmp_path / "a.npy", VALUES.reshape(4, 100, 2))
+    trials = read_recording(tmp_path / "a.npy").trials
+    assert isinstance(trials[0], np.memmap)
+    assert_array_equal(np.concatenate(trials), VALUES)
