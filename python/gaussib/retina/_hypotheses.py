@@ -17,8 +17,11 @@ class Code(NamedTuple):
     """The filters that a hypothesis prescribes, with unit noise on each, and their score."""
 
     rate: float
+    """I(X;T)"""
     relevance: float
+    """I(T;Y)"""
     efficiency: float
+    """The relevance over the predictive bottleneck's."""
     filters: Array
     """(count, past, channels), newest sample first."""
 

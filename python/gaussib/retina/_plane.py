@@ -21,9 +21,11 @@ class Placement(NamedTuple):
     efficiency: Any
     """The relevance over the bound."""
     efficiency_error: Any
+    """Its standard error."""
     shortfall: Any
     """The bound less the relevance, in bits. Above the bound it is negative."""
     shortfall_error: Any
+    """Its standard error."""
 
 
 def one_problem(stimulus: Any) -> Bottleneck:
