@@ -197,6 +197,8 @@ FAR_SPIKE = np.r_[1, np.zeros(5000), 1.5, np.zeros(300)]
             "not positive semidefinite",
         ),
         (lambda: gb.Stationary([1, np.nan]), "finite.*lag 1"),
+        (lambda: gb.Stationary([1, 0], observation=1e300), "observation has a standard dev"),
+        (lambda: gb.Stationary([1, 0]).bottleneck(target=[1e160]), "target has a standard dev"),
         (lambda: gb.Stationary([]), "shape"),
         (lambda: gb.Stationary(np.ones((5, 2))), "shape"),
         (lambda: gb.Stationary([1, 0.5]).bottleneck(past=2), "has 2 lags.*needs 3"),

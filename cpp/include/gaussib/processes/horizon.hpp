@@ -1,6 +1,7 @@
 // The question that is put to a process: how much of its past, and what to predict.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <utility>
@@ -27,6 +28,23 @@ struct Readout {
     return {observation, Matrix::Identity(observation.rows(), observation.rows())};
   }
 };
+
+/// Refuses weights on variables of these variances if a row's variance would leave double's range.
+template <class Weights, class Variances>
+void require_in_range(const Weights& weights, const Variances& variances, const char* name) {
+  for (Index i = 0; i < weights.rows(); ++i) {
+    double deviation = 0;
+    bool varies = false;
+    for (Index j = 0; j < weights.cols(); ++j) {
+      if (weights(i, j) == 0 || !(variances[j] > 0)) continue;
+      varies = true;
+      deviation += std::abs(weights(i, j)) * std::sqrt(variances[j]);
+    }
+    if (!varies || (deviation > 1e-150 && deviation < 1e150)) continue;
+    refuse("row ", i, " of ", name, " has a standard deviation of about ", deviation,
+           "; use units in which it lies between 1e-150 and 1e150");
+  }
+}
 
 /// What the future window holds. By default it is the observation, with its sensor noise.
 struct Predicted {

@@ -68,6 +68,22 @@ class LinearModel {
                    "the batch of processes", "make it in parts");
     write_all({states, matrices_, noises_, continuous ? &steps_ : nullptr, make_room(transition),
                make_room(process_cov), make_room(state_cov)});
+    require_in_range([&](Index problem) { return sensor.observation[problem]; }, "observation");
+  }
+
+  /// Checks every problem's weights_of(problem) on the state.
+  template <class WeightsOf>
+  void require_in_range(const WeightsOf& weights_of, const char* name) const {
+    parallel_for(count_of(shape), chunk_size(static_cast<double>(2 * states * states)), 0,
+                 [&](Index begin, Index end) {
+                   for (Index i = begin; i < end; ++i) {
+                     try {
+                       gaussib::require_in_range(weights_of(i), state_cov[i].diagonal(), name);
+                     } catch (const std::invalid_argument& error) {
+                       refuse(problem_label(shape, i), error.what());
+                     }
+                   }
+                 });
   }
 
   /// Q = root rootᵀ

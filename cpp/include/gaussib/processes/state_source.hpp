@@ -41,6 +41,10 @@ class StateSource final : public WindowSource {
     require_memory(
         volume(model_->shape) * static_cast<double>(modes_) * static_cast<double>(held_rows_ + 3),
         "the modes", "use a smaller batch, or let the windows overlap less");
+    if (horizon.target.kind == Predicted::Kind::weights) {
+      model_->require_in_range([&](Index) -> const Matrix& { return horizon.target.matrix; },
+                               "target");
+    }
     values_ = Buffer<>(count_ * modes_ * (held_rows_ + 2));
     arrays_ = {values_.data(), &values_[count_ * modes_], &values_[2 * count_ * modes_]};
     ranks_ = Buffer<Ranks>(count_);

@@ -103,6 +103,7 @@ class Stationary {
     const Index reach = horizon.lag + horizon.past + horizon.future - 1;
     require_lags(std::max({horizon.past, horizon.future, reach, 1 - horizon.lag}),
                  "this past, future and lag");
+    require_in_range(horizon.target.readout(observation()).signal, variances_, "target");
     options.precision = std::max(options.precision, precision_);
     return Batch(solve_windows({moments_, horizon}, options), {}, options)
         .with_layout({horizon.past, {}, {}});
@@ -160,7 +161,7 @@ class Stationary {
 
   Stationary(Blocks blocks, Index variables, Index lags, const ConstView& observation,
              const ConstView& sensor_cov)
-      : lags_(lags) {
+      : lags_(lags), variances_(blocks(0, 1).diagonal()) {
     const Sensor sensor(StackView::of(observation), StackView::of(sensor_cov), variables, {});
     const auto hidden = [blocks = std::move(blocks), variables](const Matrix& a, const Matrix& b,
                                                                 Index first, Index count) {
@@ -173,6 +174,7 @@ class Stationary {
       return out;
     };
     moments_ = {hidden, sensor.observation[0], sensor.cov[0]};
+    require_in_range(moments_.observation, variances_, "observation");
   }
 
   static Blocks table_of(const ConstView& autocov) {
@@ -230,6 +232,7 @@ class Stationary {
 
   LaggedMoments moments_;
   Index lags_;
+  Vector variances_;  // of x
   double precision_ = kEpsilon;
 };
 
