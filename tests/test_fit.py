@@ -120,6 +120,16 @@ def test_every_kind_of_collection(tmp_path, small_pieces):
     assert [len(code) for code in encoder.transform([stack[0], stack[0, :3], []])] == [37, 0, 0]
 
 
+@pytest.mark.parametrize("mode", ["r+", "c"])
+def test_changes_to_a_memory_map_survive_a_fit(mode, tmp_path, small_pieces):
+    z = coupled(2000, 2)
+    np.save(tmp_path / "z.npy", np.zeros_like(z))
+    mapped = np.load(tmp_path / "z.npy", mmap_mode=mode)
+    mapped[:] = z
+    assert_same(textbook(mapped), textbook(z))
+    assert_array_equal(mapped, z)
+
+
 def test_names_carry_through_and_columns_are_matched_by_name():
     table = pd.DataFrame(coupled(600, 3), columns=["Fz", "Cz", "Pz"])
     fit = gb.fit(table, table["Cz"].rename("goal"), past=3, future=2)
@@ -156,6 +166,13 @@ def test_a_pure_sine_holds_infinite_information(correct):
     fit = textbook(np.sin(0.3 * np.arange(5000)) + 7, past=8, future=8, correct=correct)
     assert fit.information == np.inf
     assert fit.curve(rate=3).relevance == pytest.approx(3)
+
+
+def test_channels_that_vary_in_one_fold_only_are_no_obstacle():
+    t = np.arange(580)
+    z = np.column_stack([np.exp(-t / 9), t == 0, (t > 500) * np.sin(t * t), ar(580, 1)])
+    for window in (2, 12):
+        assert gb.fit(z, past=window, future=window).information > 0.9
 
 
 def test_short_trials_are_skipped_with_one_warning():
@@ -204,15 +221,17 @@ def test_one_window_encodes_as_its_row_of_the_transform():
 @pytest.mark.parametrize(
     ("series", "options", "error", "words"),
     [
-        (ar(9, 10), {"past": 1, "future": 1}, ValueError, "found 8, but 10 .* shrinkage"),
+        (ar(9, 10), {"past": 1, "future": 1}, ValueError, "9 samples of 10 .* shrinkage"),
+        (ar(20, 10), {"past": 1, "future": 1}, ValueError, "found 19, but 10 .* shrinkage"),
         (np.zeros((100, 3)), {}, ValueError, "no channel of series varies"),
         (np.zeros((8, 100_000)), {}, ValueError, "time is the first axis"),
-        (ar(8, 60), {}, ValueError, "time as the first axis"),
+        ([ar(8, 60)], {}, ValueError, "time as the first axis"),
         (ar(100, 4), {"past": 10**6}, ValueError, r"bytes\).*shorter windows"),
         (ar(100, 4), {"lag": 10**15}, ValueError, "at most"),
         (np.full((100, 2), np.nan), {}, ValueError, "93 more touch a gap"),
         (np.r_[ar(99, 1), [[np.inf]]], {}, ValueError, "infinity in channel 0 at row 99"),
         (ar(100, 2) * 1e200, {}, ValueError, "overflow"),
+        (np.r_[[[1e7]], ar(99, 1)], {}, ValueError, "lost in its rounding"),
         ([], {}, ValueError, "no samples"),
         (3.0, {}, ValueError, "time as its first axis"),
         ("series.csv", {}, TypeError, "real numbers"),

@@ -1,6 +1,5 @@
 """The optimal encoder T = A X + ξ, with ξ of unit covariance."""
 
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from gaussib import _core
 from gaussib._arguments import AXES, Array, PerProblem, Seed, common_shape, real_array, unwrapped
+from gaussib._cached import cached_property
 from gaussib._state import State, Stateful
 
 if TYPE_CHECKING:

@@ -62,5 +62,5 @@ class _Ranked(list[Array]):
     def __init__(self, arrays: list[Array], original: Trials) -> None:
         super().__init__(arrays)
         self.sample_shape = original.sample_shape or ()
-        self.simultaneous = getattr(original.items, "simultaneous", False)
-        self.redundancy = getattr(original.items, "redundancy", 1.0)
+        self.simultaneous = original.redundancy is not None
+        self.redundancy = original.redundancy

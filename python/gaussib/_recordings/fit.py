@@ -2,14 +2,14 @@
 
 from numpy.typing import ArrayLike
 
-from gaussib._arguments import Seed
+from gaussib._arguments import Seed, mode_limit
 from gaussib._recordings import estimates
 from gaussib._recordings.copula import normal_scores
 from gaussib._recordings.estimates import FOLDS, Lengths, Shrinkage
 from gaussib._recordings.intervals import Intervals
 from gaussib._recordings.moments import DEFAULT_BLOCKS, Moments
 from gaussib._recordings.result import Fit, WindowChoice
-from gaussib._recordings.series import Series, as_trials
+from gaussib._recordings.series import Series, Trials, as_trials
 
 
 def fit(
@@ -48,17 +48,20 @@ def fit(
     Raises:
         ValueError: If there are too few windows, no channel varies, or a sample is infinite.
     """
+    mode_limit(modes)
+    tunes = isinstance(shrinkage, str) and shrinkage == "auto"
+    trials = as_trials(series)
+    if not tunes and estimates.share("shrinkage", shrinkage) == 0:
+        _require_time_first(trials)
     marginals = None
     if copula:
-        series, marginals = normal_scores(as_trials(series))
+        trials, marginals = normal_scores(trials)
         target = None if target is None else normal_scores(as_trials(target, "target"))[0]
-    if not correct and shrinkage != "auto":
-        blocks = 1
-    else:
-        trials = series.items if copula else series
-        blocks = FOLDS if getattr(trials, "simultaneous", False) is True else DEFAULT_BLOCKS
+    blocks = 1
+    if correct or tunes:
+        blocks = FOLDS if trials.redundancy else DEFAULT_BLOCKS
     moments = Moments(past=past, future=future, lag=lag, blocks=blocks, threads=threads)
-    moments.add(series, target, weights=weights)
+    moments.add(trials, target, weights=weights)
     result = estimates.bottleneck(moments, modes, correct, shrinkage)
     result._marginals = marginals
     return result
@@ -107,6 +110,18 @@ def bootstrap(
     Each should be far longer than the series' memory, or hold several trials. The other arguments
     are those of `fit`.
     """
+    estimates.share("level", level)
     moments = Moments(past=past, future=future, lag=lag, blocks=blocks, threads=threads)
     moments.add(series, target, weights=weights)
     return estimates.bootstrap(moments, level, resamples, rng)
+
+
+def _require_time_first(trials: Trials) -> None:
+    """Refuses a wide array before its huge covariances are summed."""
+    shape = getattr(trials.items[0], "shape", ()) if trials.single else ()
+    if isinstance(shape, tuple) and len(shape) == 2 and shape[0] < shape[1]:
+        raise ValueError(
+            f"too few windows: series has only {shape[0]} samples of {shape[1]} channels. Since "
+            f"time is the first axis, pass its transpose if that is what you meant; otherwise use "
+            f"a longer recording, fewer channels or shrinkage"
+        )

@@ -186,14 +186,13 @@ class Moments(Stateful, kind="moments"):
         return x, None if target is None else as_trials(target, "target", names)
 
     def _read(self, x: Trials, y: Trials | None, weights: Array | None, continues: bool) -> None:
-        simultaneous = getattr(x.items, "simultaneous", False)
-        redundancy = getattr(x.items, "redundancy", 1.0) if simultaneous else None
+        redundancy = x.redundancy
         with Progress("reading", len(x)) as progress:
             for piece in pieces(x, y):
                 chosen = weights if weights is None else weights[piece.trial :][: piece.trials]
                 joins = continues or piece.row > 0
                 peak = self._take(piece, chosen, joins, redundancy)
-                self._remarks.note(piece, joins, peak > SUSPICIOUS_PEAK and not simultaneous)
+                self._remarks.note(piece, joins, peak > SUSPICIOUS_PEAK and not redundancy)
                 shape = self._channels.shape or (x.sample_shape if piece.trial == 0 else None)
                 self._channels = Channels(x.names, None if y is None else y.names, shape)
                 progress.reach(piece.done)

@@ -54,12 +54,17 @@ def require_equal_lengths(length: int, target_length: int, trial: int) -> None:
         )
 
 
-def release(array: Any) -> None:
-    """Lets the system take back the pages of a memory-mapped file that have been read."""
-    if isinstance(array, np.memmap) and array.mode == "r" and hasattr(mmap, "MADV_DONTNEED"):
-        while isinstance(array, np.ndarray):
-            array = array.base
-        array.madvise(mmap.MADV_DONTNEED)
+def release(*arrays: Any) -> None:
+    """Lets the system take back the pages of memory-mapped files that have been read."""
+    files = {}
+    for array in arrays:
+        # A copy-on-write map would lose its changes.
+        if isinstance(array, np.memmap) and array.mode in ("r", "r+", "w+"):
+            while isinstance(array, np.ndarray):
+                array = array.base
+            files[id(array)] = array
+    for file in files.values() if hasattr(mmap, "MADV_DONTNEED") else ():
+        file.madvise(mmap.MADV_DONTNEED)
 
 
 def _of_stacks(series: Trials, target: Trials | None) -> Iterator[Piece]:
@@ -71,13 +76,13 @@ def _of_stacks(series: Trials, target: Trials | None) -> Iterator[Piece]:
     for first in range(0, len(series), step):
         x, *y = (side.floats(side.items[first : first + step], 2) for side in sides)
         yield Piece([x], y, first, len(x), 0, first + len(x))
-        for side in sides:
-            release(side.items)
+        release(*(side.items for side in sides))
 
 
 def _of_each_trial(series: Trials, target: Trials | None) -> Iterator[Piece]:
     xs: list[Array] = []
     ys: list[Array] = []
+    originals: list[Any] = []
     held = 0
     count = len(series)
     for i in range(count):
@@ -88,13 +93,13 @@ def _of_each_trial(series: Trials, target: Trials | None) -> Iterator[Piece]:
             values += math.prod(y.shape)
         if xs and held + values > PIECE_VALUES:
             yield Piece(xs, ys, i - len(xs), len(xs), 0, i)
-            xs, ys, held = [], [], 0
-            release(x)
-            release(y)
+            release(*originals)
+            xs, ys, originals, held = [], [], [], 0
         if values <= PIECE_VALUES:
             xs.append(series.floats(x))
             if target is not None:
                 ys.append(target.floats(y))
+            originals += x, y
             held += values
             continue
         step = max(PIECE_VALUES * length // values, _FEWEST_ROWS)
@@ -102,7 +107,6 @@ def _of_each_trial(series: Trials, target: Trials | None) -> Iterator[Piece]:
             part = [] if target is None or y is None else [target.floats(y[row : row + step])]
             done = i + min((row + step) / length, 1)
             yield Piece([series.floats(x[row : row + step])], part, i, 1, row, done)
-            release(x)
-            release(y)
+            release(x, y)
     if xs:
         yield Piece(xs, ys, count - len(xs), len(xs), 0, count)

@@ -39,6 +39,12 @@ class Trials(Sequence[Any]):
         return shape if len(shape) > 1 else None
 
     @property
+    def redundancy(self) -> float | None:
+        """If the trials share one clock, about how many of them hold each sample; else None."""
+        simultaneous = getattr(self.items, "simultaneous", False)
+        return getattr(self.items, "redundancy", 1.0) if simultaneous else None
+
+    @property
     def is_stacked(self) -> bool:
         return hasattr(self.items, "dtype")
 

@@ -27,19 +27,27 @@ class WindowCovariances {
     const Side side_x{stacking.strip_x(), stacking.slot_x(0), -stacking.channels_x(), used.past};
     const Side side_y{stacking.strip_y(), stacking.slot_y(0), stacking.channels_y(), used.future};
 
-    const auto write = [&](const Side& rows, const Side& cols, double* out) {
+    // X and then Y: each variable's slot, and its mean about the level.
+    const Index n = x.rows();
+    const Index m = y.rows();
+    Eigen::Matrix<Index, Eigen::Dynamic, 1> slots(n + m);
+    side_x.for_each([&](Index i, Index slot, Index /*channel*/) { slots[i] = slot; });
+    side_y.for_each([&](Index i, Index slot, Index /*channel*/) { slots[n + i] = slot; });
+    const Vector roots = std::sqrt(counts.weight) * centre(slots);
+    const auto write = [&](Index top, Index left, MatrixMap& cov) {
       const double scale = 1 / divisor;
-      cols.for_each([&](Index /*variable*/, Index slot, Index /*channel*/) {
-        const double* column = &products(0, slot);
-        const double mean = centre[slot];
-        rows.for_each([&](Index /*variable*/, Index row, Index /*channel*/) {
-          *out++ = scale * (column[row] - counts.weight * (centre[row] * mean));
-        });
-      });
+      for (Index j = 0; j < cov.cols(); ++j) {
+        const double* column = &products(0, slots[left + j]);
+        const double root = roots[left + j];
+        double* out = cov.col(j).data();
+        for (Index i = 0; i < cov.rows(); ++i) {
+          out[i] = scale * (column[slots[top + i]] - roots[top + i] * root);
+        }
+      }
     };
-    write(side_x, side_x, x.data());
-    write(side_y, side_y, y.data());
-    write(side_y, side_x, yx.data());
+    write(0, 0, x);
+    write(n, n, y);
+    write(n, 0, yx);
 
     // An entry's error follows the largest second moment that its channel has at any step.
     const double rounding = kEpsilon * (4 + 0.5 * std::sqrt(counts.additions));
@@ -51,10 +59,11 @@ class WindowCovariances {
         mean[i] = level[strip.column + channel] + centre[slot];
         const double error = rounding * largest[channel];
         if (!std::isfinite(error)) refuse("the samples are too large: their squares overflow");
-        if (cov(i, i) > 8 * error) {
-          const double grain = resolution * resolution * (mean[i] * mean[i] + cov(i, i));
-          precision = std::clamp((error + grain) / cov(i, i), precision, kCoarsest);
+        if (kCoarsest * cov(i, i) > error) {
+          const double grain = resolution * resolution * (mean[i] * mean[i] / cov(i, i) + 1);
+          precision = std::max(precision, error / cov(i, i) + std::min(grain, kCoarsestGrain));
         } else {
+          if (cov(i, i) > 8 * error) drowned_channel = channel;
           cov.row(i).setZero();
           cov.col(i).setZero();
           cross.col(i).setZero();
@@ -87,8 +96,12 @@ class WindowCovariances {
   Counts counts;
   double precision = kEpsilon;  // the relative error of the entries
 
+  /// A channel that was given as constant at some step only because rounding drowns it, or -1.
+  Index drowned_channel = -1;
+
  private:
-  static constexpr double kCoarsest = 1e-9;
+  static constexpr double kCoarsest = 1e-6;
+  static constexpr double kCoarsestGrain = 1e-9;
 
   struct Side {
     const Strip& strip;

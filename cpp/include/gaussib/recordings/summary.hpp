@@ -160,7 +160,13 @@ class Summary {
   WindowCovariances covariances(const Windows& used) const {
     if (windows_ < 2) refuse("a covariance needs at least 2 windows; found ", windows_);
     Block work(stacking_);
-    return covariances(used, [](Index /*block*/) { return 1.0; }, work);
+    WindowCovariances whole = covariances(used, [](Index /*block*/) { return 1.0; }, work);
+    if (whole.drowned_channel >= 0) {
+      refuse("channel ", whole.drowned_channel,
+             " has a sample so far from the rest that their variance is lost in its rounding; "
+             "mark glitches and fill values with NaN");
+    }
+    return whole;
   }
 
   /// The farthest that any sample since the last call lay from the level, in units of its
