@@ -78,7 +78,8 @@ def _rows(ib: Any) -> list[tuple[str, ...]]:
     if ib.shape or not ib.correlations.size:
         return []
     columns = ib.correlations[:SHOWN_MODES], ib.critical_betas, mode_bits(ib.eigenvalues)
-    return [("mode", "correlation", "critical beta", "bits")] + [
+    header: list[tuple[str, ...]] = [("mode", "correlation", "critical beta", "bits")]
+    return header + [
         (str(i + 1), f"{correlation:.4f}", f"{beta:#.4g}".rstrip("."), f"{bits:.4f}")
         for i, (correlation, beta, bits) in enumerate(zip(*columns, strict=False))
     ]

@@ -109,7 +109,8 @@ class GaussianBottleneck(MultiOutputMixin, RegressorMixin, _Estimator):  # type:
 
     def _code(self, X: Any) -> Array:
         check_is_fitted(self)
-        return self.encoder_.transform(validate_data(self, X, dtype=_FLOATS, reset=False))
+        samples: Array = validate_data(self, X, dtype=_FLOATS, reset=False)
+        return self.encoder_.transform(samples)
 
 
 class PredictiveBottleneck(_Estimator):
@@ -149,7 +150,8 @@ class PredictiveBottleneck(_Estimator):
 
     def fit(self, X: Any, y: Any = None) -> "PredictiveBottleneck":
         """Starts afresh from this series."""
-        vars(self).pop("moments_", None)
+        if hasattr(self, "moments_"):
+            del self.moments_
         self.partial_fit(X, y)._solved()
         return self
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -32,11 +32,10 @@ def read_array_table(path: Path, options: ReadOptions) -> Table:
     variables = read_arrays(path)
     if VERSION_KEY in variables:
         raise ValueError("it is a saved result and no recording; open it with gaussib.load")
-    chosen = {
-        name: _time_first(variables[name], options.transpose)
-        for name in options.variables or _recording(variables, options.transpose)
-        if name in variables or _refuse_choice(variables, f"it has no variable {name!r}")
-    }
+    wanted = options.variables or _recording(variables, options.transpose)
+    if absent := [name for name in wanted if name not in variables]:
+        _refuse_choice(variables, f"it has no variable {absent[0]!r}")
+    chosen = {name: _time_first(variables[name], options.transpose) for name in wanted}
     if len({array.shape[:-1] for array in chosen.values()}) > 1:
         _refuse_choice(chosen, "these variables differ in length")
     notes = [f"read {listed(list(chosen))}"] if len(variables) > 1 else []
@@ -69,7 +68,7 @@ def _recording(variables: dict[str, Array], transpose: bool) -> list[str]:
     return beside
 
 
-def _refuse_choice(variables: dict[str, Array], problem: str) -> None:
+def _refuse_choice(variables: dict[str, Array], problem: str) -> NoReturn:
     shapes = [f"{name} {array.shape}" for name, array in variables.items() if array.size > 1]
     raise ValueError(f"{problem}; choose with --variable among {listed(shapes)}")
 

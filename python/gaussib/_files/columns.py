@@ -99,9 +99,10 @@ def _times(name: str, cells: Sequence[Cell], kinds: dict[Cell, Kind]) -> Column:
     texts = [str(cell) if kinds[cell] == Kind.TIME else "" for cell in cells]
     column = Column(name, cells, Kind.TIME, seconds(texts), clock=is_clock(texts))
     assert column.values is not None
-    unread = (i for i in np.flatnonzero(np.isnan(column.values)) if kinds[cells[i]] != Kind.EMPTY)
+    blanks = np.flatnonzero(np.isnan(column.values)).tolist()
+    unread = (i for i in blanks if kinds[cells[i]] != Kind.EMPTY)
     if (index := next(unread, None)) is not None:
-        column.fault = int(index), "is not a date or time like the others"
+        column.fault = index, "is not a date or time like the others"
     return column
 
 

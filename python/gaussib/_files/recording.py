@@ -15,7 +15,7 @@ from gaussib._files.arrow import read_parquet
 from gaussib._files.cells import Kind
 from gaussib._files.columns import Column, complaint, parse_columns
 from gaussib._files.guards import naming
-from gaussib._files.table import ReadOptions, Table, tidy
+from gaussib._files.table import Cells, ReadOptions, Table, tidy
 from gaussib._files.text import read_text
 from gaussib._files.time_axis import TimeAxis, find_time_axis
 from gaussib._files.workbook import read_workbook
@@ -70,23 +70,22 @@ def read_recording(
 ) -> Recording:
     with naming(path):
         table = read_table(path, options or ReadOptions())
-        if table.array is None and np.ndim(table.columns[0][:1]) == 1:
+        if table.is_plain:
             _trim_end(table)
         return _recording(path, table, selection or Selection())
 
 
 def _recording(path: Path, table: Table, selection: Selection) -> Recording:
     columns = parse_columns(table)
-    stacked = np.ndim(columns[0].cells[:1]) > 1
     axis = TimeAxis([], np.empty(0, int))
-    if not stacked:
+    if not table.has_trials:
         axis = _time_axis(columns, table, selection)
         if axis.jumps.size and (dense := _without_spacers(table, columns)) is not None:
             return _recording(path, dense, selection)
     source, target = _channels(columns, axis, table, selection)
     series = _gathered(source, columns, table)
     goal = _gathered(target, columns, table) if target else None
-    if stacked:
+    if table.has_trials:
         rows = [range(series.shape[1])] * len(series)
         trials, targets = list(series), None if goal is None else list(goal)
     else:
@@ -121,14 +120,16 @@ def _trim_end(table: Table) -> None:
 
 def _without_spacers(table: Table, columns: list[Column]) -> Table | None:
     """A table that tells its time has no need of empty rows to mark its gaps."""
-    if table.array is not None:
+    if not table.is_plain:
         return None
     values = [column.values for column in columns if column.values is not None]
-    kept = np.flatnonzero(~np.isnan(values).all(axis=0))
+    kept = np.flatnonzero(~np.isnan(values).all(axis=0)).tolist()
     if len(kept) == len(table.columns[0]):
         return None
-    cells = [c[kept] if isinstance(c, np.ndarray) else [c[i] for i in kept] for c in table.columns]
-    return replace(table, columns=cells, row_number=lambda i: table.row_number(int(kept[i])))
+    cells: list[Cells] = [
+        c[kept] if isinstance(c, np.ndarray) else [c[i] for i in kept] for c in table.columns
+    ]
+    return replace(table, columns=cells, row_number=lambda i: table.row_number(kept[i]))
 
 
 def _texts(table: Table) -> list[Sequence[object]]:
@@ -168,7 +169,7 @@ def _channels(
     for column in (*source, *target):
         if column.kind != Kind.NUMBER:
             raise ValueError(f"column {column.name!r} cannot be a channel: {_role(column, axis)}")
-        if column.fault is None and table.array is None and np.ndim(column.values) == 1:
+        if column.fault is None and table.is_plain:
             infinite = np.isinf(np.asarray(column.values))
             if infinite.any():
                 column.fault = int(np.argmax(infinite)), "is infinite"
@@ -234,7 +235,7 @@ def _account(columns: list[Column], used: list[Column], axis: TimeAxis, table: T
     if axis.jumps.size:
         first = table.row_number(int(axis.jumps[0]))
         notes.append(f"gaps: {counted(axis.jumps.size, 'jump')} in time, first at row {first}")
-    if table.array is None and np.ndim(used[0].values) == 1:
+    if table.is_plain:
         empty = np.sum([np.isnan(np.asarray(column.values)) for column in set(used)], axis=0)
         if count := int(empty.sum()):
             index = int(np.argmax(empty > 0))

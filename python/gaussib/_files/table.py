@@ -40,6 +40,15 @@ class Table:
     """(time, columns) or (trials, time, columns), if the columns are views of one array."""
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def has_trials(self) -> bool:
+        return getattr(self.columns[0], "ndim", 1) > 1
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is rows in memory, whose every cell can be looked at cheaply."""
+        return self.array is None and not self.has_trials
+
 
 def numbered(count: int) -> list[str]:
     return [f"column {i + 1}" for i in range(count)]

@@ -18,13 +18,15 @@ def read_workbook(path: Path, options: ReadOptions) -> Table:
     calamine = require("python_calamine", "tables")
     require_memory(path.stat().st_size * _MEMORY_PER_BYTE)
     with path.open("rb") as file, reading("a spreadsheet"):
-        book = calamine.CalamineWorkbook.from_filelike(file, load_merged_cells=False)
+        book = calamine.CalamineWorkbook.from_filelike(file)
     names = book.sheet_names
     if options.sheet is not None and options.sheet not in names:
         raise ValueError(f"it has no sheet {options.sheet!r}; its sheets are {listed(names)}")
     with reading("a spreadsheet"):
         chosen = names if options.sheet is None else [options.sheet]
-        sheets = {name: _rows(book.get_sheet_by_name(name)) for name in chosen}
+        sheets = {
+            name: _rows(book.get_sheet_by_name(name, load_merged_cells=False)) for name in chosen
+        }
     name = _sheet_with_data(sheets)
     layout = find_layout(sample(sheets[name]), options)
     data = [row for row in sheets[name] if row.number >= layout.first_row]

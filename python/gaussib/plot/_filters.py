@@ -61,7 +61,7 @@ def filters(
         title = f"mode {mode + 1}" if labels is None else labels[mode]
         for order, (index, dash) in enumerate(zip(drawn, DASHES, strict=False)):
             name = literal(title if channels == 1 else f"{title}, {names[index]}")
-            look = {"color": COLOURS[(first + mode) % len(COLOURS)], "linestyle": dash}
+            look: Any = {"color": COLOURS[(first + mode) % len(COLOURS)], "linestyle": dash}
             look["marker"] = "." if past <= 32 else ""
             line = ax.plot(dt * np.arange(past), weights[mode, :, index], label=name, **look)[0]
             line.set(gid=None if order else "filter", **style)

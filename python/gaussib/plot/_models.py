@@ -105,7 +105,7 @@ def _edges(centres: Array) -> tuple[Array, str]:
 
 def _midpoints(centres: Array) -> Array:
     if len(centres) == 1:
-        return centres + np.array([-0.5, 0.5])
+        return np.array([centres[0] - 0.5, centres[0] + 0.5])
     padded = np.pad(centres, 1, mode="reflect", reflect_type="odd")
     edges: Array = (padded[1:] + padded[:-1]) / 2
     return edges

@@ -1,0 +1,158 @@
+"""The command line, its readers, the scikit-learn estimators and the import."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy.linalg
+import scipy.signal
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.testing import assert_allclose
+
+from gaussib._files.recording import read_recording
+from gaussib.sklearn import GaussianBottleneck, PredictiveBottleneck
+from harness import Row, compare
+
+SCRIPT = """
+import json, sys
+import numpy as np, scipy.linalg
+path, k = sys.argv[1], int(sys.argv[2])
+{read}
+z = z - z.mean(axis=0)
+windows = np.lib.stride_tricks.sliding_window_view(z.ravel(), 2 * k * z.shape[1])[:: z.shape[1]]
+cov, total = 0, 0
+for start in range(0, len(windows), 4096):
+    chunk = np.ascontiguousarray(windows[start : start + 4096])
+    cov, total = cov + chunk.T @ chunk, total + chunk.sum(axis=0)
+cov -= np.outer(total, total) / len(windows)
+n = len(cov) // 2
+given = cov[:n, :n] - cov[:n, n:] @ scipy.linalg.solve(cov[n:, n:], cov[n:, :n], assume_a="pos")
+eigenvalues = scipy.linalg.eigh(given, cov[:n, :n], eigvals_only=True)
+print(json.dumps({{"information": -np.log2(eigenvalues).sum() / 2}}))
+"""
+READS = {
+    "script with loadtxt": "z = np.loadtxt(path, delimiter=',', skiprows=1)[:, 1:].copy()",
+    "with pandas and pyarrow": "import pandas as pd\n"
+    "z = np.ascontiguousarray(pd.read_csv(path, index_col=0, engine='pyarrow'))",
+}
+
+
+def recording(samples: int, channels: int) -> np.ndarray:
+    noise = np.random.default_rng(0).standard_normal((samples, channels))
+    return scipy.signal.lfilter([1], [1, -0.9], noise, axis=0)
+
+
+def write_csv(folder: str, samples: int, channels: int) -> Path:
+    import pyarrow as pa
+    import pyarrow.csv
+
+    columns = {f"c{i}": column for i, column in enumerate(recording(samples, channels).round(4).T)}
+    path = Path(folder, "recording.csv")
+    pyarrow.csv.write_csv(pa.table({"t": np.arange(samples), **columns}), path)
+    return path
+
+
+def python(*arguments: Any) -> bytes:
+    return subprocess.check_output([sys.executable, *map(str, arguments)])
+
+
+def agree(ours: Any, theirs: Any) -> None:
+    assert_allclose(ours, theirs, rtol=1e-6, atol=1e-8)
+
+
+def command_row(path: Path, work: str, length: int) -> Row:
+    def information(*arguments: Any) -> float:
+        return json.loads(python(*arguments))["information"]
+
+    options = ["--past", length, "--future", length, "--no-correct", "--json"]
+    peers = {
+        name: lambda read=read: information("-c", SCRIPT.format(read=read), path, length)
+        for name, read in READS.items()
+    }
+    return compare(work, lambda: information("-m", "gaussib", "fit", path, *options), peers, agree)
+
+
+def command_line() -> Iterator[Row]:
+    for samples, channels, length in ((300, 1, 11), (15_000, 14, 16), (500_000, 16, 16)):
+        work = f"`gaussib fit`, CSV of {samples:,} x {channels}, windows of {length}, whole process"
+        with tempfile.TemporaryDirectory() as folder:
+            yield command_row(write_csv(folder, samples, channels), work, length)
+
+
+def reader_row(path: Path, work: str) -> Row:
+    peers = {
+        "loadtxt": lambda: np.loadtxt(path, delimiter=",", skiprows=1)[:, 1:],
+        "pandas with pyarrow": lambda: pd.read_csv(path, index_col=0, engine="pyarrow").to_numpy(),
+    }
+    return compare(work, lambda: read_recording(path).trials[0], peers, agree)
+
+
+def readers() -> Iterator[Row]:
+    for samples, channels in ((5000, 8), (500_000, 16)):
+        with tempfile.TemporaryDirectory() as folder:
+            path = write_csv(folder, samples, channels)
+            yield reader_row(path, f"reading and checking alone, CSV of {samples:,} x {channels}")
+
+
+def by_scipy(x: np.ndarray, y: np.ndarray, beta: float) -> np.ndarray:
+    """The code of the same samples, up to each column's sign."""
+    x, y = x - x.mean(axis=0), y - y.mean(axis=0)
+    cov_x, cov_y, cov_xy = (a.T @ b / (len(x) - 1) for a, b in ((x, x), (y, y), (x, y)))
+    given = cov_x - cov_xy @ scipy.linalg.solve(cov_y, cov_xy.T, assume_a="pos")
+    eigenvalues, vectors = scipy.linalg.eigh(given, cov_x)
+    squares = (beta * (1 - eigenvalues) - 1) / eigenvalues
+    return x @ (vectors[:, squares > 0] * np.sqrt(squares[squares > 0]))
+
+
+def same_code(ours: np.ndarray, theirs: np.ndarray) -> None:
+    agree(np.abs(ours), np.abs(theirs))
+
+
+def paired_row(samples: int, n: int, m: int) -> Row:
+    x = recording(samples, n)
+    y = x[:, :m] + np.random.default_rng(1).standard_normal((samples, m)) * np.arange(1, m + 1)
+    return compare(
+        f"`GaussianBottleneck.fit_transform`, {samples:,} x {n} and {m}",
+        lambda: GaussianBottleneck(beta=10, correct=False).fit_transform(x, y),
+        {"NumPy and SciPy": lambda: by_scipy(x, y, 10)},
+        same_code,
+    )
+
+
+def series_row(samples: int, channels: int, k: int) -> Row:
+    z = recording(samples, channels)
+    model = PredictiveBottleneck(past=k, future=k, beta=10, correct=False)
+
+    def explicit() -> np.ndarray:
+        windows = sliding_window_view(z.ravel(), 2 * k * channels)[::channels]
+        return by_scipy(*np.hsplit(windows, 2), 10)
+
+    return compare(
+        f"`PredictiveBottleneck.fit_transform`, {samples:,} x {channels}, windows of {k}",
+        lambda: model.fit_transform(z)[k - 1 : -k],
+        {"NumPy and SciPy": explicit},
+        same_code,
+    )
+
+
+def estimators() -> Iterator[Row]:
+    yield paired_row(1000, 20, 4)
+    yield paired_row(200_000, 100, 20)
+    yield series_row(2000, 4, 8)
+    yield series_row(200_000, 8, 16)
+
+
+def start_up() -> Iterator[Row]:
+    program = "import numpy, time; t = time.perf_counter(); import gaussib; "
+    program += "print(time.perf_counter() - t)"
+    seconds = min(float(python("-c", program)) for _ in range(5))
+    yield Row("`import gaussib`, beyond NumPy (the limit is 50 ms)", seconds, {})
+
+
+GROUPS = [command_line, readers, estimators, start_up]
