@@ -222,7 +222,12 @@ def test_one_window_encodes_as_its_row_of_the_transform():
     ("series", "options", "error", "words"),
     [
         (ar(9, 10), {"past": 1, "future": 1}, ValueError, "9 samples of 10 .* shrinkage"),
-        (ar(20, 10), {"past": 1, "future": 1}, ValueError, "found 19, but 10 .* shrinkage"),
+        (
+            ar(20, 10),
+            {"past": 1, "future": 1},
+            ValueError,
+            "found 19 of 2 samples each, but 10 .* shrinkage",
+        ),
         (np.zeros((100, 3)), {}, ValueError, "no channel of series varies"),
         (np.zeros((8, 100_000)), {}, ValueError, "time is the first axis"),
         ([ar(8, 60)], {}, ValueError, "time as the first axis"),

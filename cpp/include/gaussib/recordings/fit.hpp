@@ -93,7 +93,8 @@ inline void require_windows(const Summary& summary, const Windows& used,
   }
   const double effective = Counts{0, weight, squared_weight}.effective();
   if (effective + 1e-6 >= static_cast<double>(needed)) return;
-  refuse("too few windows: found ", summary.windows(),
+  refuse("too few windows: found ", summary.windows(), " of ", summary.stacking().windows().span(),
+         " samples each",
          effective + 0.5 < static_cast<double>(summary.windows())
              ? ", whose weights make them worth " + std::to_string(std::lround(effective))
              : "",

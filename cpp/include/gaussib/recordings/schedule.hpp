@@ -52,6 +52,7 @@ class Schedule {
     std::vector<LaggedProducts> spaces;
     std::vector<LaggedProducts*> idle;
     spaces.reserve(static_cast<std::size_t>(workers));
+    idle.reserve(spaces.capacity());
     for (Index i = 0; i < workers; ++i) {
       idle.push_back(&spaces.emplace_back(summary.stacking(), total_));
     }

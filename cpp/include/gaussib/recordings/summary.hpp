@@ -215,7 +215,7 @@ class Summary {
   Notes notes;
 
  private:
-  static const Stacking& checked(const Stacking& stacking, Index blocks) {
+  static Stacking checked(const Stacking& stacking, Index blocks) {
     constexpr Index kMostBlocks = 1024;
     if (blocks < 1 || blocks > kMostBlocks) {
       refuse("blocks must be from 1 to ", kMostBlocks, "; found ", blocks);
