@@ -1,5 +1,6 @@
 """The command line, its readers, the scikit-learn estimators and the import."""
 
+import compileall
 import json
 import subprocess
 import sys
@@ -15,6 +16,7 @@ import scipy.signal
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_allclose
 
+import gaussib
 from gaussib._files.recording import read_recording
 from gaussib.sklearn import GaussianBottleneck, PredictiveBottleneck
 from harness import Row, compare
@@ -78,7 +80,13 @@ def command_row(path: Path, work: str, length: int) -> Row:
     return compare(work, lambda: information("-m", "gaussib", "fit", path, *options), peers, agree)
 
 
+def compile_package() -> None:
+    """As pip does on installing, and has done for the peers."""
+    compileall.compile_dir(Path(gaussib.__file__).parent, quiet=1)
+
+
 def command_line() -> Iterator[Row]:
+    compile_package()
     for samples, channels, length in ((300, 1, 11), (15_000, 14, 16), (500_000, 16, 16)):
         work = f"`gaussib fit`, CSV of {samples:,} x {channels}, windows of {length}, whole process"
         with tempfile.TemporaryDirectory() as folder:
@@ -149,6 +157,7 @@ def estimators() -> Iterator[Row]:
 
 
 def start_up() -> Iterator[Row]:
+    compile_package()
     program = "import numpy, time; t = time.perf_counter(); import gaussib; "
     program += "print(time.perf_counter() - t)"
     seconds = min(float(python("-c", program)) for _ in range(5))

@@ -19,7 +19,7 @@ DAYS = pd.date_range("2024-01-01", periods=400)
 
 @pytest.fixture(params=["small", "large"])
 def read(request, tmp_path, monkeypatch):
-    """Reads text by the csv module, and by the readers for large files."""
+    """Reads text as a small file, and as a large one."""
     if request.param == "large":
         monkeypatch.setattr(text, "LARGE_FILE", 0)
 
@@ -141,6 +141,17 @@ def test_a_bad_cell_is_named(read, row, cell):
 def test_refusals_name_the_cause(read, content, message):
     with pytest.raises(ValueError, match=message):
         read(content)
+
+
+def test_whole_numbers_with_a_space_after_each_comma(read):
+    whole = VALUES.astype(int)
+    content = pd.DataFrame(whole, columns=["a", "b"]).to_csv().replace(",", ", ")
+    assert_array_equal(read(content).trials, [whole])
+
+
+def test_an_error_cell_is_no_header(read):
+    with pytest.raises(ValueError, match="row 2, column 'b'"):
+        read("b\n#DIV/0!\n" + FRAME.b.to_csv(index=False, header=False))
 
 
 def test_another_encoding(read):

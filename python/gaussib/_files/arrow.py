@@ -23,7 +23,7 @@ def read_parquet(path: Path, options: ReadOptions) -> Table:
         with reading("a Parquet file"):
             table = source.read()
     names = ["" if name.startswith("__index_level_") else name for name in table.column_names]
-    return Table(names, list(map(_cells, table.columns)), decimal=options.decimal)
+    return Table(names, _columns(table), decimal=options.decimal, in_block=True)
 
 
 def read_delimited(path: Path, encoding: str, delimiter: str, layout: Layout) -> list[Cells]:
@@ -51,7 +51,7 @@ def read_delimited(path: Path, encoding: str, delimiter: str, layout: Layout) ->
         table = csv.read_csv(file, read, parse, convert)
     if any(pa.types.is_binary(column.type) for column in table.columns):
         raise ValueError("undecodable text")
-    columns = list(map(_cells, table.columns))
+    columns = _columns(table)
     texts = [column for column in columns if isinstance(column, list)]
     if delimiter == " " and any("" in column for column in texts):
         raise ValueError("a run of spaces")
@@ -60,27 +60,32 @@ def read_delimited(path: Path, encoding: str, delimiter: str, layout: Layout) ->
     return columns
 
 
-def _cells(column: Any) -> Cells:
+def _columns(table: Any) -> list[Cells]:
+    """Columns of numbers are rows of one block, so that neighbours need no second copy."""
+    block = np.empty((table.num_columns, table.num_rows))
+    return [_cells(column, row) for column, row in zip(table.columns, block, strict=True)]
+
+
+def _cells(column: Any, row: Array) -> Cells:
     from pyarrow import types
 
     kind = column.type
     if types.is_decimal(kind):
-        return _cells(column.cast("float64"))
+        return _cells(column.cast("float64"), row)
     if types.is_null(kind):
         return np.full(len(column), np.nan)
     if types.is_floating(kind) or types.is_integer(kind) or types.is_duration(kind):
         letter = "f" if types.is_floating(kind) else "u" if types.is_unsigned_integer(kind) else "i"
-        return _array(column, letter, np.float64)
+        return _array(column, letter, row)
     if types.is_timestamp(kind):
-        return _array(column, "i", f"datetime64[{kind.unit}]")
+        return _array(column, "i", row.view(f"datetime64[{kind.unit}]"))
     if types.is_date32(kind):
-        return _array(column, "i", "datetime64[D]")
+        return _array(column, "i", row.view("datetime64[D]"))
     return ["" if cell is None else str(cell).strip() for cell in column.to_pylist()]
 
 
-def _array(column: Any, letter: str, dtype: Any) -> Array:
+def _array(column: Any, letter: str, out: Array) -> Array:
     """As `to_numpy`, which would import pandas and take longer than reading most files."""
-    out = np.empty(len(column), dtype)
     start = 0
     for chunk in filter(len, column.chunks):
         valid, data = chunk.buffers()

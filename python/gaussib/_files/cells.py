@@ -4,6 +4,7 @@ import enum
 import math
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import TypeAlias
 
 Cell: TypeAlias = str | float
@@ -19,7 +20,7 @@ _SIGNS = str.maketrans("\u2212\u00a0\u202f\u2009\u2019\uff0e\uff0d", "-   '.-")
 _GROUP_MARKS = {".": ", '", ",": ". '"}
 _NUMBERS = {
     mark: re.compile(
-        rf"[-+]?(?:(?:\d+[{mark}]?\d*|[{mark}]\d+)(?:e[-+]?\d+)?"
+        rf"[-+]?(?:(?:\d+(?:[{mark}]\d*)?(?<!,)|[{mark}]\d+)(?:e[-+]?\d+)?"
         rf"|(?!0)\d{{1,3}}(?:[{groups}]\d{{3}})+(?:[{mark}]\d+)?|inf(?:inity)?)",
         re.IGNORECASE,
     )
@@ -47,6 +48,7 @@ class Kind(enum.Enum):
     TEXT = enum.auto()
 
 
+@lru_cache(maxsize=1 << 13)
 def kind_of(cell: Cell) -> Kind:
     if cell in MISSING:
         return Kind.EMPTY

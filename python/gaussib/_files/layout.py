@@ -11,7 +11,7 @@ from gaussib._files.cells import Cell, Kind, decimal_mark, is_dressed_number, is
 from gaussib._files.table import Cells, ReadOptions, numbered
 
 SAMPLE_ROWS = 200
-SAMPLE_CELLS = 4000
+SAMPLE_CELLS = 1000
 _UNIT = re.compile(r"[(\[].*[)\]]|[-%1]?|[kmµμunp]?(?:[VAsmg]|Hz|Pa)|°.|deg|a\.u\.|\S+/\S+")
 
 
@@ -35,7 +35,7 @@ def sample(rows: Iterable[Row]) -> list[Row]:
         if any(cell != "" for cell in row.cells):
             head.append(row)
             enough = len(head) * len(row.cells) > SAMPLE_CELLS or len(head) > SAMPLE_ROWS
-            if enough and len(head) > 8 and all(map(_holds_values, head[len(head) // 2 :])):
+            if enough and len(head) > 24 and all(map(_holds_values, head[len(head) // 2 :])):
                 break
             if len(head) > 5 * SAMPLE_ROWS:
                 break
@@ -143,7 +143,7 @@ def _is_flawed_data(row: Row, valued: list[int], width: int, topmost: bool) -> b
         return len(row.cells) > 1 and all(kind_of(cell) != Kind.TEXT for cell in row.cells)
     cells = [row.cells[i] for i in valued if row.cells[i] != ""]
     if _is_wordy(row, valued):
-        dressed = all(re.search(r"\d[.,]\d", str(cell)) for cell in cells)
+        dressed = all(re.search(r"\d[.,]\d|^#", str(cell)) for cell in cells)
         return dressed and (not topmost or width == 1)
     return bool(cells)
 

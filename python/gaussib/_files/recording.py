@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -129,7 +130,9 @@ def _without_spacers(table: Table, columns: list[Column]) -> Table | None:
     cells: list[Cells] = [
         c[kept] if isinstance(c, np.ndarray) else [c[i] for i in kept] for c in table.columns
     ]
-    return replace(table, columns=cells, row_number=lambda i: table.row_number(kept[i]))
+    return replace(
+        table, columns=cells, in_block=False, row_number=lambda i: table.row_number(kept[i])
+    )
 
 
 def _texts(table: Table) -> list[Sequence[object]]:
@@ -199,10 +202,17 @@ def _column(key: str, columns: list[Column], option: str) -> Column:
 
 
 def _gathered(chosen: list[Column], columns: list[Column], table: Table) -> Array:
-    """(..., time, channels); of an array on disk, a view if the columns are neighbours."""
+    """(..., time, channels); a view if the columns are neighbours."""
     first = columns.index(chosen[0])
-    if table.array is not None and chosen == columns[first : first + len(chosen)]:
-        return table.array[..., first : first + len(chosen)]
+    span = slice(first, first + len(chosen))
+    if chosen == columns[span]:
+        if table.array is not None:
+            return table.array[..., span]
+        block: Any = getattr(chosen[0].values, "base", None)
+        shared = all(getattr(column.values, "base", None) is block for column in chosen)
+        if table.in_block and shared and block is not None:
+            rows: Array = block[span, : len(chosen[0].cells)].T
+            return rows
     return np.moveaxis(np.array([column.values for column in chosen]), 0, -1)
 
 
@@ -236,10 +246,9 @@ def _account(columns: list[Column], used: list[Column], axis: TimeAxis, table: T
         first = table.row_number(int(axis.jumps[0]))
         notes.append(f"gaps: {counted(axis.jumps.size, 'jump')} in time, first at row {first}")
     if table.is_plain:
-        empty = np.sum([np.isnan(np.asarray(column.values)) for column in set(used)], axis=0)
-        if count := int(empty.sum()):
-            index = int(np.argmax(empty > 0))
-            name = next(c.name for c in used if np.isnan(np.asarray(c.values)[index]))
+        gaps = {c.name: np.flatnonzero(np.isnan(np.asarray(c.values))) for c in used}
+        if count := sum(map(len, gaps.values())):
+            index, name = min((int(rows[0]), name) for name, rows in gaps.items() if rows.size)
             place = f"row {table.row_number(index)}, column {name!r}"
             notes.append(f"gaps: {counted(count, 'cell')} without a value, first at {place}")
     return notes

@@ -38,6 +38,8 @@ class Table:
     semicolons: bool = False
     array: Array | None = None
     """(time, columns) or (trials, time, columns), if the columns are views of one array."""
+    in_block: bool = False
+    """Whether the columns that are views are the rows of their common base, in order."""
     notes: list[str] = field(default_factory=list)
 
     @property

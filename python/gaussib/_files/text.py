@@ -7,6 +7,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from gaussib._files.table import Cells, ReadOptions, Table
 
 WHITESPACE = " "
 LARGE_FILE = 1 << 20
-"""Bytes above which pyarrow or NumPy, rather than the csv module, earn their start-up time."""
+"""Bytes above which pyarrow earns its start-up time."""
 _DELIMITERS = ("\t", ";", "|", ",", WHITESPACE)
 _MEMORY_PER_BYTE = {"fast": 4, "general": 20}
 _COMMENT = re.compile(r"\s*(?:#(?![A-Z][A-Z/0]+[!?]|N/A)|```\w*)")
@@ -41,7 +42,7 @@ def read_text(path: Path, options: ReadOptions) -> Table:
             below = (row for row in rows() if row.number >= layout.first_row and not row.comment)
             return (row for row in below if row.cells or blanks)
 
-        columns = _read_fast(path, options, delimiter, layout) if size > LARGE_FILE else None
+        columns = _read_fast(path, options, delimiter, layout)
         if columns is None:
             require_memory(size * _MEMORY_PER_BYTE["general"])
             columns = transposed(data(), layout)
@@ -58,6 +59,7 @@ def read_text(path: Path, options: ReadOptions) -> Table:
         row_number=lambda index: next(islice(data(), index, None)).number,
         decimal=layout.decimal,
         semicolons=delimiter == ";",
+        in_block=True,
         notes=layout.notes,
     )
 
@@ -150,16 +152,15 @@ def _read_fast(
     with suppress(ValueError):
         first = next(islice(_lines(path, options.encoding), skipped, None)).rstrip("\n")
         aligned = delimiter == WHITESPACE and first.split(" ") != first.split()
-        if not aligned and find_spec("pyarrow"):
+        if path.stat().st_size > LARGE_FILE and not aligned and find_spec("pyarrow"):
             from gaussib._files.arrow import read_delimited
 
             with suppress(ValueError):
                 return read_delimited(path, options.encoding, delimiter, layout)
         if layout.decimal == "." and len(layout.names) > 1:
             split = None if delimiter == WHITESPACE else delimiter
-            array = np.loadtxt(
-                path, delimiter=split, skiprows=skipped, encoding=options.encoding, comments=None
-            )
-            if array.shape[1:] == (len(layout.names),):
-                return list(array.T)
+            plain: Any = {"encoding": options.encoding, "comments": None, "ndmin": 2}
+            array = np.loadtxt(path, delimiter=split, skiprows=skipped, **plain)
+            if array.shape[1] == len(layout.names):
+                return list(array.T.copy())
     return None

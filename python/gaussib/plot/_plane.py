@@ -10,7 +10,6 @@ from gaussib._bottleneck import Bottleneck
 from gaussib.plot._style import GREY, Axes, add_legend, canvas, literal, one_problem
 
 _MARKERS = "sD^vPX*"
-_MOST_CRITICAL_POINTS = 32
 
 
 def curve(
@@ -29,7 +28,7 @@ def curve(
         points: Other codes by name, each a (rate, relevance) pair or an object with those
             attributes, such as a `Score` or an `Encoder`.
         max_rate: Where the curve ends, in bits; by default, where it has levelled off.
-        critical: Mark where each of the first 32 modes becomes active.
+        critical: Mark where each mode becomes active.
         label: The curve's name in the legend, for several curves on one plot.
         style: Passed to `Axes.plot`.
     """
@@ -43,12 +42,17 @@ def curve(
     if np.isfinite(ib.information):
         name = "I(X;Y)" if alone else "_limit"
         ax.axhline(ib.information, color=GREY if alone else colour, ls=":", lw=1, label=name)
-    betas = ib.critical_betas[:_MOST_CRITICAL_POINTS]
+    betas = ib.critical_betas
     betas = betas[np.isfinite(betas) & (betas <= optimum.beta[-1])]
     if critical and betas.size:
         onsets = ib.curve(beta=betas)
         name = "a mode turns on" if alone else "_onsets"
-        dots: Any = {"color": colour, "mfc": "white", "ms": 5, "clip_on": True, "zorder": 2.5}
+        dots: Any = {
+            "color": colour,
+            "mfc": "white",
+            "ms": 5 if betas.size < 20 else 3,
+            "zorder": 2.5,
+        }
         ax.plot(onsets.rate, onsets.relevance, "o", label=name, **dots)
     for name, point in (points or {}).items():
         pair = (point.rate, point.relevance) if hasattr(point, "relevance") else point
