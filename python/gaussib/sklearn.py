@@ -110,7 +110,8 @@ class GaussianBottleneck(MultiOutputMixin, RegressorMixin, _Estimator):  # type:
     def _code(self, X: Any) -> Array:
         check_is_fitted(self)
         samples: Array = validate_data(self, X, dtype=_FLOATS, reset=False)
-        return self.encoder_.transform(samples)
+        code: Array = self.encoder_.transform(samples)
+        return code
 
 
 class PredictiveBottleneck(_Estimator):
@@ -221,7 +222,8 @@ class PredictiveBottleneck(_Estimator):
         encoder, samples = self._solved(), self._samples(X)
         lead = self.moments_.past - 1
         mean = encoder._bottleneck._core.mean_x()[: samples.shape[1]]
-        return encoder.transform(np.vstack([np.tile(mean, (lead, 1)), samples]))
+        code: Array = encoder.transform(np.vstack([np.tile(mean, (lead, 1)), samples]))
+        return code
 
 
 def _unrelated(x: Array, y: Array) -> Bottleneck:
