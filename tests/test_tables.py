@@ -15,6 +15,7 @@ VALUES = (np.random.default_rng(0).standard_normal((400, 2)) * [900, 1]).round(2
 FRAME = pd.DataFrame({"YEAR": np.arange(1600, 2000), "débit": VALUES[:, 0], "b": VALUES[:, 1]})
 CLEAN = FRAME.to_csv(index=False)
 DAYS = pd.date_range("2024-01-01", periods=400)
+NIGHT = pd.date_range("2024-03-01 23:58", periods=400, freq="s")
 
 
 @pytest.fixture(params=["small", "large"])
@@ -71,6 +72,13 @@ SAME = {
     "year and month": FRAME.assign(YEAR=np.arange(400) // 12, month=np.arange(400) % 12 + 1).to_csv(
         index=False
     ),
+    "Excel's months": FRAME.assign(
+        YEAR=pd.date_range("1975", periods=400, freq="MS").strftime("%b-%y")
+    ).to_csv(index=False),
+    "one date": FRAME.assign(YEAR="2024-03-01").to_csv(index=False),
+    "past midnight": FRAME.assign(
+        YEAR=NIGHT.strftime("%d/%m/%Y"), clock=NIGHT.strftime("%H:%M:%S")
+    ).to_csv(index=False),
     "rounded times": FRAME.assign(YEAR=(np.arange(400) / 128).round(3)).to_csv(index=False),
 }
 

@@ -55,7 +55,7 @@ def _clock_seconds(text: str) -> float:
 
 
 def _date_seconds(texts: Sequence[str]) -> Array:
-    """Of day-first and month-first, the reading that fits more cells, and then is more even."""
+    """Of day-first and month-first, the reading that fits more cells, is more even, or is shorter."""
     pandas = require("pandas", "tables")
     first = next(filter(None, texts))
     with warnings.catch_warnings():
@@ -64,6 +64,8 @@ def _date_seconds(texts: Sequence[str]) -> Array:
         forms = [(guess(first, dayfirst=order), order) for order in (False, True)]
         if re.match(r"\d{4}", first):
             forms = [("ISO8601", False), forms[0]]
+        elif re.fullmatch(r"[A-Za-z]{3}-\d\d", first):
+            forms.append(("%b-%y", False))  # How Excel shows a month.
 
         def read(form: str | None, dayfirst: bool) -> Array:
             stamps = pandas.to_datetime(
@@ -77,7 +79,8 @@ def _date_seconds(texts: Sequence[str]) -> Array:
     return best
 
 
-def _flaws(times: Array) -> tuple[int, int]:
+def _flaws(times: Array) -> tuple[int, int, float]:
     steps = np.diff(times[~np.isnan(times)])
     usual = np.median(steps) if steps.size else 0
-    return int(np.isnan(times).sum()), int((abs(steps - usual) > abs(usual) / 4).sum())
+    uneven = int((abs(steps - usual) > abs(usual) / 4).sum())
+    return int(np.isnan(times).sum()), uneven, float(abs(steps).sum())

@@ -7,10 +7,10 @@ from contextlib import suppress
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from gaussib._files.arrow import read_delimited
 from gaussib._files.cells import is_value
 from gaussib._files.guards import require_memory
 from gaussib._files.layout import Layout, Row, body_of, find_layout, sample, transposed
@@ -19,6 +19,7 @@ from gaussib._files.table import Cells, ReadOptions, Table
 WHITESPACE = " "
 LARGE_FILE = 1 << 20
 """Bytes above which pyarrow earns its start-up time."""
+_NUMPY_LEAD = 8  # Up to this many times that, NumPy is still sooner done with plain numbers.
 _DELIMITERS = ("\t", ";", "|", ",", WHITESPACE)
 _MEMORY_PER_BYTE = {"fast": 4, "general": 20}
 _COMMENT = re.compile(r"\s*(?:#(?![A-Z][A-Z/0]+[!?]|N/A)|```\w*)")
@@ -148,19 +149,31 @@ def _read_fast(
     path: Path, options: ReadOptions, delimiter: str, layout: Layout
 ) -> list[Cells] | None:
     """The columns of a regular file, or None to have the general reader take it or fault it."""
-    skipped = layout.first_row - 1
-    with suppress(ValueError):
-        first = next(islice(_lines(path, options.encoding), skipped, None)).rstrip("\n")
-        aligned = delimiter == WHITESPACE and first.split(" ") != first.split()
-        if path.stat().st_size > LARGE_FILE and not aligned and find_spec("pyarrow"):
-            from gaussib._files.arrow import read_delimited
-
-            with suppress(ValueError):
-                return read_delimited(path, options.encoding, delimiter, layout)
-        if layout.decimal == "." and len(layout.names) > 1:
-            split = None if delimiter == WHITESPACE else delimiter
-            plain: Any = {"encoding": options.encoding, "comments": None, "ndmin": 2}
-            array = np.loadtxt(path, delimiter=split, skiprows=skipped, **plain)
-            if array.shape[1] == len(layout.names):
-                return list(array.T.copy())
+    size = path.stat().st_size
+    readers = [_read_by_numpy]
+    if size > LARGE_FILE and find_spec("pyarrow"):
+        readers.insert(0 if size > _NUMPY_LEAD * LARGE_FILE else 1, read_delimited)
+    for read in readers:
+        with suppress(ValueError):
+            return read(path, options.encoding, delimiter, layout)
     return None
+
+
+def _read_by_numpy(path: Path, encoding: str, delimiter: str, layout: Layout) -> list[Cells]:
+    if layout.decimal == "," or (layout.decimal is None and delimiter == ";"):
+        raise ValueError("its points may not be decimal points")
+    array = np.loadtxt(
+        path,
+        delimiter=None if delimiter == WHITESPACE else delimiter,
+        skiprows=layout.first_row - 1,
+        encoding=encoding,
+        comments=None,
+        ndmin=2,
+    )
+    if array.shape[1] != len(layout.names):
+        raise ValueError("its width changes")
+    if array.shape[1] == 1:
+        lines = sum(1 for _ in _lines(path, encoding))
+        if lines != layout.first_row - 1 + len(array):
+            raise ValueError("its blank lines are gaps, and NumPy skips them")
+    return list(array.T.copy())

@@ -61,7 +61,8 @@ def find_time_axis(columns: list[Column], chosen: Column | None = None) -> TimeA
     faulty = next((column for column in named if column.fault), None)
     if faulty is not None:
         return TimeAxis(found, np.empty(0, int), disorder=faulty)
-    clocks = [_counter(column, times) for column, times in _joined(named)]
+    running = [(column, times) for column, times in _joined(named) if (times != times[0]).any()]
+    clocks = [_counter(column, times) for column, times in running]
     even = [clock for clock in clocks if clock.step and clock.jumps.mean() <= 0.5]
     # A row number says nothing of time that a date beside it does not.
     deciding = even or [c for c in counters if not (clocks and c.column.unnamed)]
