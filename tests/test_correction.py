@@ -63,6 +63,13 @@ def test_slow_modes_are_not_understated():
     assert found == pytest.approx(-2 * np.log2(1 - 0.9**2), 0.05)
 
 
+def test_no_mode_is_stronger_than_in_the_sample():
+    for seed in range(40):
+        fit = gb.fit(ar(200, 3, seed, 0.97), past=1 + seed % 4, future=2)
+        assert fit.correlations.size
+        assert np.all(fit.correlations <= fit.sample_correlations[fit.kept])
+
+
 @pytest.mark.parametrize("noise", [0, 3])
 def test_unrelated_slow_pairs_of_samples_have_no_modes(noise):
     def draw(seed):

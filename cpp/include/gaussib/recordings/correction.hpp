@@ -126,7 +126,9 @@ class Correction {
           deflated(kept.mode, (ranks.x - shared) / windows_, (ranks.y - shared) / windows_);
       const double loss = std::clamp(lost[i++] / windows_, 0.0, kLargestLoss);
       const double eigenvalue = mode.eigenvalue * std::exp(-loss);
-      kept.mode = {std::sqrt(1 - eigenvalue), eigenvalue};
+      // No mode is reported as stronger than the sample shows it.
+      const double correlation = std::min(std::sqrt(1 - eigenvalue), kept.mode.correlation);
+      kept.mode = {correlation, std::max(eigenvalue, kept.mode.eigenvalue)};
     }
   }
 
