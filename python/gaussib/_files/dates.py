@@ -55,7 +55,7 @@ def _clock_seconds(text: str) -> float:
 
 
 def _date_seconds(texts: Sequence[str]) -> Array:
-    """Of day-first and month-first, the reading that fits more cells, is more even, or is shorter."""
+    """Day first or month first: whichever fits more cells, is more even, or spans less time."""
     pandas = require("pandas", "tables")
     first = next(filter(None, texts))
     with warnings.catch_warnings():
