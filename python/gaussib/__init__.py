@@ -7,17 +7,76 @@ from gaussib import _core
 from gaussib._bottleneck import Bottleneck
 from gaussib._build_info import build_info
 from gaussib._encoder import Encoder
-from gaussib._files import *  # noqa: F403
-from gaussib._learning import *  # noqa: F403
+from gaussib._files import load
+from gaussib._learning import LearnedFilters, evaluate_filters, learn_filter_path, learn_filters
 from gaussib._points import Curve, Score
-from gaussib._processes import *  # noqa: F403
-from gaussib._recordings import *  # noqa: F403
-from gaussib._recursive import *  # noqa: F403
+from gaussib._processes import (
+    Kalman,
+    Process,
+    StateSpace,
+    Stationary,
+    autoregression,
+    fractional_noise,
+    ornstein_uhlenbeck,
+    oscillator,
+    transfer,
+)
+from gaussib._recordings import (
+    Fit,
+    Intervals,
+    Moments,
+    RecordingWarning,
+    WindowChoice,
+    bootstrap,
+    choose_windows,
+    fit,
+)
+from gaussib._recursive import (
+    LearnedRecursiveFilter,
+    RecursiveFilter,
+    ScoredRecursiveFilter,
+    learn_recursive,
+    score_recursive,
+)
 from gaussib._solve import solve
 
 __version__ = _core.version
 
-__all__ = ["Bottleneck", "Curve", "Encoder", "Score", "build_info", "solve"]
+__all__ = [
+    "Bottleneck",
+    "Curve",
+    "Encoder",
+    "Fit",
+    "Intervals",
+    "Kalman",
+    "LearnedFilters",
+    "LearnedRecursiveFilter",
+    "Moments",
+    "Process",
+    "RecordingWarning",
+    "RecursiveFilter",
+    "Score",
+    "ScoredRecursiveFilter",
+    "StateSpace",
+    "Stationary",
+    "WindowChoice",
+    "autoregression",
+    "bootstrap",
+    "build_info",
+    "choose_windows",
+    "evaluate_filters",
+    "fit",
+    "fractional_noise",
+    "learn_filter_path",
+    "learn_filters",
+    "learn_recursive",
+    "load",
+    "ornstein_uhlenbeck",
+    "oscillator",
+    "score_recursive",
+    "solve",
+    "transfer",
+]
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -241,6 +241,19 @@ class Bottleneck(ModeTable, Stateful, kind="bottleneck"):
         return result
 
 
+def one_problem(ib: Any, name: str = "ib") -> Bottleneck:
+    if not isinstance(ib, Bottleneck):
+        raise TypeError(
+            f"{name} must be a Bottleneck, from solve, fit or a process's bottleneck(); "
+            f"found {type(ib).__name__}"
+        )
+    if ib.shape:
+        raise ValueError(
+            f"{name} must be one problem; found a batch of shape {ib.shape}, so index it"
+        )
+    return ib
+
+
 def _noise_matrix(noise_cov: ArrayLike, rows: int) -> Array:
     noise = real_array("noise_cov", noise_cov)
     if noise.ndim == 0:

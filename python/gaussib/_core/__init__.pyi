@@ -1,4 +1,4 @@
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, type_check_only
 
 from gaussib._arguments import Array
 
@@ -6,7 +6,10 @@ _CurveArrays: TypeAlias = tuple[Array, Array, Array, Array]
 
 version: str
 
-class Batch:
+@type_check_only
+class _Bound(type): ...  # pybind11's metaclass
+
+class Batch(metaclass=_Bound):
     def __init__(self, *args: Any, **kwargs: Any) -> None: ...
     def shape(self) -> tuple[int, ...]: ...
     def sizes(self) -> tuple[int, int, int]: ...
@@ -30,7 +33,7 @@ class Batch:
     def mean_y(self) -> Array: ...
     def with_layout(self, past: int, mean_x: Array, mean_y: Array, /) -> Batch: ...
 
-class BatchEncoder:
+class BatchEncoder(metaclass=_Bound):
     def __init__(self, batch: Batch, axis: int, values: Array, /) -> None: ...
     def points(self) -> Array: ...
     def alphas(self) -> Array: ...

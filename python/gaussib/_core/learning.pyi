@@ -1,18 +1,19 @@
 from collections.abc import Sequence
 
 from gaussib._arguments import Array
+from gaussib._core import _Bound
 
 most_filters: int
 
 class GridTooLarge(ValueError): ...
 
-class WindowMatrix:
+class WindowMatrix(metaclass=_Bound):
     def __init__(
         self, samples: Array, offsets: Sequence[int], taps: int, starts: Array, counts: Array
     ) -> None: ...
     def apply(self, filters: Array, threads: int, /) -> Array: ...
 
-class Objective:
+class Objective(metaclass=_Bound):
     def __init__(
         self, past: WindowMatrix, future: WindowMatrix, filters: int, threads: int, /
     ) -> None: ...

@@ -1,7 +1,7 @@
 from gaussib._arguments import Array
-from gaussib._core import Batch
+from gaussib._core import Batch, _Bound
 
-class Moments:
+class Moments(metaclass=_Bound):
     def __init__(
         self, channels: int, target_channels: int, past: int, future: int, lag: int, blocks: int, /
     ) -> None: ...

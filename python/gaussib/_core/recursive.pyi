@@ -2,11 +2,12 @@ from collections.abc import Callable
 from typing import Any
 
 from gaussib._arguments import Array
+from gaussib._core import _Bound
 from gaussib._core.state_space import StateSpace
 
 WALL: float
 
-class Filter:
+class Filter(metaclass=_Bound):
     def __init__(self, gain: Array, feedback: Array, mean: Array, /) -> None: ...
     def gain(self) -> Array: ...
     def feedback(self) -> Array: ...
@@ -17,7 +18,7 @@ class Filter:
     def impulse_response(self, length: int, /) -> Array: ...
     def to_text(self) -> str: ...
 
-class Problem:
+class Problem(metaclass=_Bound):
     def __init__(
         self,
         process: StateSpace,
@@ -35,7 +36,7 @@ class Problem:
     def stacked(self, filter: Filter, /) -> tuple[Array, Array]: ...
     def at_rate(self, filter: Filter, rate: float, /) -> Filter: ...
 
-class Search:
+class Search(metaclass=_Bound):
     def __init__(
         self, problem: Problem, states: int, axis: int, value: float, unit: float, /
     ) -> None: ...

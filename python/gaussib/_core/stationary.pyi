@@ -2,9 +2,9 @@ from collections.abc import Callable
 from typing import Any
 
 from gaussib._arguments import Array
-from gaussib._core import Batch
+from gaussib._core import Batch, _Bound
 
-class Stationary:
+class Stationary(metaclass=_Bound):
     def __init__(self, *args: Any, **kwargs: Any) -> None: ...
     def lags(self) -> int: ...
     def observation(self) -> Array: ...

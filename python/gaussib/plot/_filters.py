@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 
 from gaussib._arguments import Array, integer, real_array
-from gaussib._bottleneck import Bottleneck
+from gaussib._bottleneck import Bottleneck, one_problem
 from gaussib.plot._style import (
     COLOURS,
     Axes,
     add_legend,
     canvas,
     literal,
-    one_problem,
     whole_numbers,
 )
 

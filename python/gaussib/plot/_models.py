@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gaussib._arguments import Array, real_array
+from gaussib._bottleneck import one_problem
 from gaussib._encoder import Encoder
-from gaussib.plot._style import GREY, Axes, add_legend, canvas, literal, one_problem
+from gaussib.plot._style import GREY, Axes, add_legend, canvas, literal
 
 
 def ellipses(

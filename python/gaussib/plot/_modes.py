@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gaussib._arguments import integer
-from gaussib._bottleneck import Bottleneck
-from gaussib.plot._style import GREY, Axes, add_legend, canvas, literal, one_problem, whole_numbers
+from gaussib._bottleneck import Bottleneck, one_problem
+from gaussib.plot._style import GREY, Axes, add_legend, canvas, literal, whole_numbers
 
 _ESTIMATES = (("sample_correlations", "in sample", "+"), ("heldout_correlations", "held out", "x"))
 

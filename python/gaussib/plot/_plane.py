@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gaussib._bottleneck import Bottleneck
-from gaussib.plot._style import GREY, Axes, add_legend, canvas, literal, one_problem
+from gaussib._bottleneck import Bottleneck, one_problem
+from gaussib.plot._style import GREY, Axes, add_legend, canvas, literal
 
 _MARKERS = "sD^vPX*"
 

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from gaussib._bottleneck import Bottleneck
 from gaussib._display import printable
 from gaussib._extras import require
 
@@ -41,11 +40,3 @@ def whole_numbers() -> Any:
     return require("matplotlib.ticker", "plot").MaxNLocator(
         "auto", integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]
     )
-
-
-def one_problem(ib: Bottleneck) -> Bottleneck:
-    if not isinstance(ib, Bottleneck):
-        raise TypeError(f"expected a Bottleneck; found {type(ib).__name__}")
-    if ib.shape:
-        raise ValueError(f"expected one problem; found a batch of shape {ib.shape}, so index it")
-    return ib

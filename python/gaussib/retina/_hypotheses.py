@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from gaussib._arguments import Array, integer
-from gaussib._bottleneck import Bottleneck
+from gaussib._bottleneck import Bottleneck, one_problem
 from gaussib._learning.geometry import whitener
 from gaussib._learning.limits import non_negative
-from gaussib.retina._plane import gain_for_rate, one_problem
+from gaussib.retina._plane import gain_for_rate
 
 
 class Code(NamedTuple):
@@ -45,7 +45,7 @@ def hypotheses(
             that it can hold: the least eigenvalue of its covariance.
         slow: How many slow features. By default as many as the bottleneck has filters.
     """
-    if one_problem(stimulus).past < 2:
+    if one_problem(stimulus, "stimulus").past < 2:
         raise ValueError("stimulus must have a past of at least 2, for slowness and prediction")
     if non_negative("rate", rate) == 0:
         raise ValueError("rate must be positive; found 0")

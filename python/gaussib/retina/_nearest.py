@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gaussib._arguments import Array, integer, real_array
-from gaussib._bottleneck import Bottleneck
+from gaussib._bottleneck import Bottleneck, one_problem
 from gaussib._solve import solve
-from gaussib.retina._plane import interpolation, one_problem
+from gaussib.retina._plane import interpolation
 
 Range = float | tuple[float, float]
 
@@ -85,7 +85,7 @@ def nearest_optimal(
         time_scale: Likewise; by default from 1/50 to 1/4 of the measured filter's length.
     """
     measured = _measured(filter)
-    family = _OptimalFamily(one_problem(stimulus), future, modes, max_rate)
+    family = _OptimalFamily(one_problem(stimulus, "stimulus"), future, modes, max_rate)
     length = len(measured)
     noises = np.log(_range("sensor_noise", sensor_noise, positive=True))
     latencies = _delays(measured) if latency is None else _range("latency", latency)

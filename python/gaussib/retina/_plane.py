@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gaussib._arguments import Array, common_shape, integer, real_array, unwrapped
-from gaussib._bottleneck import Bottleneck
+from gaussib._bottleneck import Bottleneck, one_problem
 from gaussib._learning.limits import non_negative
 from gaussib._learning.signal import filter_stack
 from gaussib._points import Score
@@ -28,17 +28,6 @@ class Placement(NamedTuple):
     """Its standard error."""
 
 
-def one_problem(stimulus: Any) -> Bottleneck:
-    if not isinstance(stimulus, Bottleneck):
-        raise TypeError(
-            "stimulus must be a Bottleneck, from gaussib.fit or a process' bottleneck(); "
-            f"found {type(stimulus).__name__}"
-        )
-    if stimulus.shape:
-        raise ValueError(f"stimulus must be one problem; found a batch of shape {stimulus.shape}")
-    return stimulus
-
-
 def place(filter: ArrayLike, stimulus: Bottleneck, *, rate: ArrayLike) -> Score:
     """The rate, relevance and efficiency of a measured filter on a Gaussian stimulus.
 
@@ -51,7 +40,7 @@ def place(filter: ArrayLike, stimulus: Bottleneck, *, rate: ArrayLike) -> Score:
         stimulus: The stimulus' bottleneck.
         rate: In bits. An array traces the filter's own curve.
     """
-    past, *shape = one_problem(stimulus)._unstack(np.diag(stimulus.cov_x)).shape
+    past, *shape = one_problem(stimulus, "stimulus")._unstack(np.diag(stimulus.cov_x)).shape
     filters = filter_stack("filter", filter, tuple(shape))
     if filters.shape[1] > past:
         raise ValueError(
@@ -99,7 +88,7 @@ def place_points(
             raise ValueError(f"{name} must be finite and not negative; found {values!s:.60}")
     common_shape("the points and their errors", *(values.shape for values in given))
     rates, relevances, rate_errors, relevance_errors = np.broadcast_arrays(*given)
-    curve = one_problem(stimulus).curve(rate=rates)
+    curve = one_problem(stimulus, "stimulus").curve(rate=rates)
     bound = np.asarray(curve.relevance)
     bound_error = rate_errors / curve.beta  # The curve's slope is 1/β.
     scale = 1 / np.where(bound > 0, bound, np.nan)
