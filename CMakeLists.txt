@@ -5,7 +5,7 @@ set(tests_by_default OFF)
 if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
   set(tests_by_default ON)
 endif()
-option(GAUSSIB_PYTHON "Build the Python extension" ${SKBUILD})
+option(GAUSSIB_PYTHON "Build the Python extension" OFF)
 option(GAUSSIB_TESTS "Build the C++ tests" ${tests_by_default})
 option(GAUSSIB_INSTALL "Install the headers and the CMake package" ${PROJECT_IS_TOP_LEVEL})
 
