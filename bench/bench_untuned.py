@@ -175,4 +175,41 @@ def transforms() -> Iterator[Row]:
         )
 
 
-GROUPS = [awkward_inputs, methods, transforms]
+def explicit_windows(trials: Array, length: int) -> Array:
+    """λ from the covariance of every window that touches no gap, in chunks."""
+    views = np.lib.stride_tricks.sliding_window_view(trials, 2 * length, axis=1)
+    size = 2 * length * trials.shape[-1]
+    step = max(8192 // views.shape[1], 1)
+    products, total, count = np.zeros((size, size)), np.zeros(size), 0
+    for first in range(0, len(views), step):
+        for start in range(0, views.shape[1], 8192):
+            chunk = views[first : first + step, start : start + 8192].swapaxes(2, 3)
+            rows = chunk.astype(float, order="C").reshape(-1, size)
+            rows = rows[~np.isnan(rows.sum(axis=1))]
+            products += rows.T @ rows
+            total += rows.sum(axis=0)
+            count += len(rows)
+    cov, n = products - np.outer(total, total) / count, size // 2
+    return peers.schur_eigh(cov[:n, :n], cov[n:, n:], cov[:n, n:])[0]
+
+
+def awkward_recordings() -> Iterator[Row]:
+    rng = np.random.default_rng(0)
+    series = scipy.signal.lfilter([1], [1, -0.9], rng.standard_normal((1, 200_003, 7)), axis=1)
+    gaps = np.where(rng.random((1, 200_003, 1)) < 0.03, np.nan, series)
+    for work, trials, threads in (
+        ("3% of rows missing", gaps, None),
+        ("in trials of 17", series[:, :199_988].reshape(-1, 17, 7), None),
+        ("float32, column-major", np.asfortranarray(series, np.float32), None),
+        ("one thread", series, 1),
+    ):
+        fit = partial(gb.fit, trials, past=7, future=7, correct=False, threads=threads)
+        with threadpoolctl.threadpool_limits(threads):
+            yield against_numpy(
+                f"fit of 200,003 × 7, windows of 7, {work}",
+                lambda fit=fit: fit().eigenvalues,
+                partial(explicit_windows, trials, 7),
+            )
+
+
+GROUPS = [awkward_inputs, methods, transforms, awkward_recordings]

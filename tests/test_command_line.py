@@ -35,6 +35,14 @@ def test_the_textbook_sunspots(run):
     assert (result["channels"], result["windows"]) == (["SUNACTIVITY"], 288)
 
 
+def test_the_copula(run):
+    result = run("fit SUNSPOTS --past 11 --future 11 --copula --out o --json")
+    expected = gb.fit(COUNTS, past=11, future=11, copula=True)
+    assert_allclose(result["correlations"], expected.correlations)
+    code = expected.encoder(rate=result["code"]["rate"]).transform(COUNTS)
+    assert_allclose(pd.read_csv("o/code.csv", index_col="YEAR"), code, rtol=1e-8)
+
+
 def test_out_holds_the_result_the_code_and_a_figure(run, tmp_path):
     printed = run("fit SUNSPOTS --past 11 --future 11 --rate 3 --out o")
     assert "time axis: YEAR" in printed

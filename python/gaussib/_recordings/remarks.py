@@ -78,7 +78,7 @@ class Remarks:
             message = (
                 f"rows {', '.join(rows)}{f' and {more} more' if more else ''} (counted from 0) lie "
                 f"so far from the rest that they dominate a channel's variance. They were kept; if "
-                f"they are glitches, set them to NaN, or fit with copula=True"
+                f"they are glitches, set them to NaN, or fit with the copula option"
             )
             warnings.warn(message, RecordingWarning, stacklevel + 1)
 

@@ -30,6 +30,7 @@ def run(options: Namespace) -> None:
             lag=options.lag,
             modes=options.modes,
             correct=options.correct,
+            copula=options.copula,
         )
     except ValueError as error:
         gaps = next((f" ({note})" for note in notes if "gaps:" in note), "")

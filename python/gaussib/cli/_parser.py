@@ -32,6 +32,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     fit = commands.add_parser("fit", help="find what a recording's past holds about its future")
     fit.add_argument("files", nargs="+", type=Path, metavar="FILE", help="one trial each")
+    fit.add_argument("--copula", action="store_true", help="fit ranks, which tames glitches")
     _add_windows(fit)
     _add_columns(fit)
     _add_reading(fit)
