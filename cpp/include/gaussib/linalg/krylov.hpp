@@ -152,7 +152,7 @@ class BlockLanczos {
     constexpr std::size_t kSteps = 3;
     const auto left = static_cast<double>(most) - static_cast<double>(history.size());
     if (left <= 0) return true;
-    if (history.size() <= kSteps + 2 || 4 * static_cast<Index>(history.size()) < most) return false;
+    if (history.size() <= kSteps + 2 || 6 * static_cast<Index>(history.size()) < most) return false;
     const double pace = std::log(history[history.size() - 1 - kSteps] / history.back()) / kSteps;
     return !(2 * pace * left > std::log(history.back()));
   }

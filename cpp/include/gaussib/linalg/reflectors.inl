@@ -3,31 +3,56 @@
 inline constexpr Index kPanelVectors = linalg::kPanelColumns / simd::kMaxWidth;
 inline constexpr Index kPanelWidth = kPanelVectors * kWidth;
 
-/// Applies I - tau v vᵀ, with v[0] taken to be 1, to `size` rows of Vectors Lanes each.
+/// weight = vᵀ rows, for rows of Vectors Lanes each.
 template <Index Vectors>
-GAUSSIB_STEP void reflect_rows(const double* v, double tau, Index size, Lanes* rows) {
-  Lanes weight[Vectors];
-  Lanes second[Vectors] = {};  // Two sums per column hide the latency of an addition.
+GAUSSIB_STEP void project_rows(const linalg::Reflection& h, const Lanes* rows, Lanes* weight) {
   GAUSSIB_UNROLL
   for (Index c = 0; c < Vectors; ++c) weight[c] = rows[c];
-  Index i = 1;
-  for (; i + 1 < size; i += 2) {
+  for (Index i = 1; i < h.size; ++i) {
     GAUSSIB_UNROLL
-    for (Index c = 0; c < Vectors; ++c) {
-      weight[c] += v[i] * rows[i * Vectors + c];
-      second[c] += v[i + 1] * rows[(i + 1) * Vectors + c];
-    }
+    for (Index c = 0; c < Vectors; ++c) weight[c] += h.vector[i] * rows[i * Vectors + c];
   }
+}
+
+/// One row of a reflection, which is also added to the next reflection's weight.
+template <Index Vectors>
+GAUSSIB_STEP void reflect_row(Lanes* row, double entry, const Lanes* weight, double next_entry,
+                              Lanes* next_weight) {
   GAUSSIB_UNROLL
   for (Index c = 0; c < Vectors; ++c) {
-    if (i < size) second[c] += v[i] * rows[i * Vectors + c];
-    weight[c] = tau * (weight[c] + second[c]);
-    rows[c] -= weight[c];
+    const Lanes reflected = row[c] - entry * weight[c];
+    row[c] = reflected;
+    next_weight[c] += next_entry * reflected;
   }
-  for (i = 1; i < size; ++i) {
-    const double entry = v[i];
+}
+
+/// Most steps start one row above the step before, and then one pass finishes that step and finds
+/// the weight of this one.
+template <Index Vectors>
+GAUSSIB_STEP void reflect_rows(const linalg::Reflection* steps, Index count, Lanes* panel) {
+  Lanes next_weight[Vectors] = {};
+  bool chained = false;
+  for (const linalg::Reflection* step = steps; step != steps + count; ++step) {
+    const linalg::Reflection h = *step;
+    Lanes* rows = panel + h.first_row * Vectors;
+    if (!chained) project_rows<Vectors>(h, rows, next_weight);
+    chained = step + 1 != steps + count && step[1].first_row == h.first_row - 1 &&
+              step[1].size <= h.size + 1;
+    const Index shared = chained ? step[1].size - 1 : 0;
+    const double* next = chained ? step[1].vector + 1 : nullptr;
+    Lanes weight[Vectors];
     GAUSSIB_UNROLL
-    for (Index c = 0; c < Vectors; ++c) rows[i * Vectors + c] -= entry * weight[c];
+    for (Index c = 0; c < Vectors; ++c) {
+      weight[c] = h.tau * next_weight[c];
+      next_weight[c] = chained ? rows[c - Vectors] : Lanes{};
+    }
+    reflect_row<Vectors>(rows, 1, weight, shared > 0 ? next[0] : 0, next_weight);
+    for (Index i = 1; i < shared; ++i) {
+      reflect_row<Vectors>(rows + i * Vectors, h.vector[i], weight, next[i], next_weight);
+    }
+    for (Index i = max<Index>(shared, 1); i < h.size; ++i) {
+      reflect_row<Vectors>(rows + i * Vectors, h.vector[i], weight, 0, next_weight);
+    }
   }
 }
 
@@ -38,10 +63,7 @@ void reflect_panel(const linalg::Reflection* steps, Index count, Grid<double> ta
   for (Index i = 0; i < rows; ++i) {
     for (Index c = 0; c < kRowLength; ++c) work[i * kRowLength + c] = c < cols ? target(i, c) : 0;
   }
-  auto* panel = reinterpret_cast<Lanes*>(work);
-  for (const linalg::Reflection* step = steps; step != steps + count; ++step) {
-    reflect_rows<Vectors>(step->vector, step->tau, step->size, panel + step->first_row * Vectors);
-  }
+  reflect_rows<Vectors>(steps, count, reinterpret_cast<Lanes*>(work));
   for (Index i = 0; i < rows; ++i) {
     for (Index c = 0; c < cols; ++c) target(i, c) = work[i * kRowLength + c];
   }

@@ -71,7 +71,7 @@ class BatchSolver {
   }
 
  private:
-  static constexpr Index kMostLaneWork = 21000;  // 64 x 64, which about fills a core's cache
+  static constexpr Index kMostLaneWork = 18500;  // 60 x 60, which about fills a core's cache
   static constexpr Index kPiece = 128;
 
   void copy_inputs(Index begin, Index end) {
