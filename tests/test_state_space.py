@@ -224,7 +224,8 @@ def test_from_sde(states, instruction_set):
     steps = np.array([1e-3, 0.1, 0.7, 4, 1e3])
     process = gb.StateSpace.from_sde(drift, diffusion, steps)
     p = scipy.linalg.solve_continuous_lyapunov(drift, -diffusion)
-    a = scipy.linalg.expm(drift * steps[:, None, None])
+    # In parts, since SciPy 1.11's formula for 2 x 2 overflows at the longest step.
+    a = np.linalg.matrix_power(scipy.linalg.expm(drift * steps[:, None, None] / 32), 32)
     assert process.shape == (5,)
     assert_allclose(process.transition, a, atol=1e-13)
     assert_allclose(process.state_cov, np.broadcast_to(p, a.shape), atol=1e-13)
@@ -392,3 +393,10 @@ GOOD = gb.oscillator(0.5, 1)
 def test_refusals(call, words):
     with pytest.raises(ValueError, match=words):
         call()
+
+
+@pytest.mark.parametrize("argument", range(4))
+def test_a_saved_parameter_of_the_wrong_shape_is_refused(argument):
+    state = gb.oscillator(0.5, 1)._state() | {f"argument_{argument}": np.empty((1, 0))}
+    with pytest.raises(ValueError, match="1 x 1 matrices"):
+        gb.StateSpace._from_state(state)

@@ -23,7 +23,7 @@ from models import random_model
 from problems import random_problem, with_correlations
 
 EXTREMES = [np.nan, np.inf, -np.inf, 0, -1, 1, 1 + 1e-15, 1e308, -1e308, 5e-324, 1e-160, 1e160]
-SCALARS = [*EXTREMES, 2, 3, 0.5, -(2**63), 2**31, 2**40, 2**62, 10**30, None, "1", True, [], 1j]
+SCALARS = [*EXTREMES, 2, 3, 0.5, -(2**63), 2**36, 2**40, 2**62, 10**30, None, "1", True, [], 1j]
 SECONDS_PER_CASE = 120
 
 

@@ -54,6 +54,7 @@ class Parametrised {
 
 /// Each variance times the identity, stored in `values`.
 inline StackView sensor_noise(const StackView& variance, Index channels, Matrix& values) {
+  require_numbers(variance, "sensor_var");
   const Stack given = checked_stack(variance, variance.shape, [](const ConstMatrixMap& value) {
     if (value(0, 0) >= 0 && std::isfinite(value(0, 0))) return;
     refuse("sensor_var must be zero or more, and finite; found ", value(0, 0));

@@ -77,7 +77,13 @@ inline Stack covariance_stack(const StackView& view, const Shape& batch, Index s
   });
 }
 
+inline void require_numbers(const StackView& view, const char* name) {
+  if (view.rows == 1 && view.cols == 1) return;
+  refuse(name, " must hold 1 x 1 matrices; found ", view.rows, " x ", view.cols);
+}
+
 inline Stack positive_stack(const StackView& view, const Shape& batch, const char* name) {
+  require_numbers(view, name);
   return checked_stack(view, batch, [&](const ConstMatrixMap& value) {
     if (value(0, 0) > 0 && std::isfinite(value(0, 0))) return;
     refuse(name, " must be positive and finite; found ", value(0, 0));
