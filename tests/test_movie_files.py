@@ -29,8 +29,8 @@ def frames():
 def write_video(path, frames, codec, pixels, options, sound_seconds=0):
     with av.open(path, "w", options=options) as container:
         stream = container.add_stream(codec, rate=20, options=FINE.get(codec, {}))
-        stream.height, stream.width = frames.shape[1:]
-        stream.pix_fmt = pixels
+        stream.codec_context.height, stream.codec_context.width = frames.shape[1:]
+        stream.codec_context.pix_fmt = pixels
         if sound_seconds:
             sound = container.add_stream("aac", rate=8000, layout="mono")
             silence = np.zeros((1, 8000 * sound_seconds), np.float32)

@@ -75,13 +75,13 @@ def _check_imagej_pages(image: Any, pages: int) -> None:
 
 def video_frames(file: Path) -> Iterator[Array]:
     av = require("av", "movies")
+    # Tags are never used, but before version 19 PyAV fails on any that is not UTF-8.
+    lenient = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
     # FFmpeg gets an open file and no protocol, so a playlist cannot make it open anything else.
     with (
         file.open("rb") as handle,
         _reading(file, "a video", av.FFmpegError, EOFError, OSError),
-        av.open(
-            handle, container_options={"protocol_whitelist": "none"}, metadata_errors="replace"
-        ) as container,
+        av.open(handle, container_options={"protocol_whitelist": "none"}, **lenient) as container,
     ):
         stream = container.streams.best("video")
         if stream is None or not stream.codec_context or stream.codec_context.name in _TEXT_CODECS:
@@ -112,6 +112,9 @@ def _check_duration(container: Any, stream: Any, end: float) -> None:
         declared = float(stream.frames * stream.time_base)
     else:
         declared = (container.duration or 0) / 1e6
-    slack = 1.5 / float(stream.guessed_rate or 1) + 0.05 * len(container.streams.audio)
+    # A header may count a sound codec's delay and padding, of up to two frames of 1024 samples.
+    rates = [getattr(sound.codec_context, "sample_rate", 0) for sound in container.streams.audio]
+    padding = sum(max(0.05, 2048 / (rate or 8000)) for rate in rates)
+    slack = 1.5 / float(stream.guessed_rate or 1) + padding
     if end < declared - slack:
         raise EOFError(f"it ends after {end:.2f} of its {declared:.2f} s")
