@@ -81,7 +81,8 @@ def use(case, ib):
     if case.rng.random() < 0.2:
         ib = pickle.loads(pickle.dumps(ib))
     yield ib.curve(**case.point())
-    yield ib.score(case.spoil(case.rng.random((2, ib.vectors.shape[-1]))), case.spoil(np.eye(2)))
+    width = min(ib.vectors.shape[-1], 10**6)  # An empty batch may have windows of any length.
+    yield ib.score(case.spoil(case.rng.random((2, width))), case.spoil(np.eye(2)))
     encoder = ib.encoder(**case.point())
     yield encoder.matrix, encoder.cov_t, encoder.cov_tx, encoder.cov_ty, encoder.relevance
     if ib.past < 100:
