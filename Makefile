@@ -44,7 +44,7 @@ fuzz: .venv/installed
 		-C cmake.define.CMAKE_CXX_FLAGS='$(SANITIZE)' .
 	PYTHONPATH=build/sanitized/site ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
 		LD_PRELOAD="$$(g++ -print-file-name=libasan.so) $$(g++ -print-file-name=libstdc++.so)" \
-		$(BIN)/python tests/campaigns/fuzz.py
+		$(BIN)/python tests/campaigns/fuzz
 
 clean:
 	rm -rf build .venv
