@@ -1,9 +1,11 @@
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 
+from fresh_process import run_python
 from gaussib._extras import require
 
 
@@ -21,7 +23,17 @@ def test_a_missing_extra_names_its_command(monkeypatch):
 
 
 def test_all_holds_every_extra():
-    tomllib = pytest.importorskip("tomllib")
+
     project = tomllib.loads((Path(__file__).parent.parent / "pyproject.toml").read_text())
     extras = project["project"]["optional-dependencies"]
     assert set(extras.pop("all")) == {each for extra in extras.values() for each in extra}
+
+
+def test_a_solve_leaves_scipy_linalg_unloaded_and_whole():
+    program = """
+        gb.solve(np.eye(40), np.eye(40), 0.5 * np.eye(40)).vectors
+        assert "scipy.linalg" not in sys.modules
+        import scipy.linalg.cython_lapack
+        print("dpotrf" in scipy.linalg.cython_lapack.__pyx_capi__, scipy.linalg.det(np.eye(2)))
+    """
+    assert run_python(program).split() == [b"True", b"1.0"]

@@ -2,11 +2,29 @@
 
 import ctypes
 import re
+import sys
+from importlib import import_module
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
 from typing import Any
 
-from scipy.linalg import cython_blas, cython_lapack
-
 _THREAD_CONTROLS = ("scipy_openblas_{}_num_threads", "openblas_{}_num_threads")
+
+
+def _load_alone(name: str) -> Any:
+    """An extension of scipy.linalg without the rest, which takes ten times as long to import."""
+    if "scipy.linalg" in sys.modules:
+        return import_module(name)
+    package: Any = find_spec("scipy.linalg")
+    spec: Any = PathFinder.find_spec(name, package.submodule_search_locations)
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    sys.modules.pop(name, None)  # So that a later import binds it to its package as usual.
+    return module
+
+
+cython_blas = _load_alone("scipy.linalg.cython_blas")
+cython_lapack = _load_alone("scipy.linalg.cython_lapack")
 
 
 def capsules() -> dict[str, Any]:
