@@ -1,10 +1,12 @@
 """The corrected estimate, as means over seeded repeats, and all that builds on it."""
 
+import itertools
 import pickle
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.signal import lfilter
 
 import gaussib as gb
 import reference
@@ -79,6 +81,23 @@ def test_unrelated_slow_pairs_of_samples_have_no_modes(noise):
     assert np.mean([len(fit.correlations) for fit in fits]) < 0.03
     naive = np.mean([fit.sample_correlations[0] > 1.96 / np.sqrt(2000) for fit in fits])
     assert naive > 0.3  # What a test for independent samples would call related.
+
+
+@pytest.mark.parametrize(("past", "future"), [(1, 1), (8, 1), (1, 8), (2, 2)])
+@pytest.mark.parametrize(("length", "radius"), [(2000, 0.99), (20_000, 0.995)])
+def test_rhythms_of_one_frequency_are_related_only_if_they_are(length, radius, past, future):
+    def rhythm(seed):
+        poles = [1, -2 * radius * np.cos(0.7), radius**2]
+        z = lfilter([1], poles, ar(length + 999, 1, seed, 0), axis=0)
+        return z[999:] / z.std() + 0.5 * ar(length, 1, [seed, 1], 0)
+
+    def is_related(x, y):
+        return gb.fit(x, y, past=past, future=future, lag=0).information > 0
+
+    rhythms = [rhythm(seed) for seed in range(61)]
+    pairs = list(itertools.pairwise(rhythms))
+    assert sum(is_related(x, y) for x, y in pairs) <= 3
+    assert all(is_related(x, x + y) for x, y in pairs[:10])
 
 
 def test_a_real_mode_is_found_behind_a_spurious_one():
@@ -185,8 +204,6 @@ def test_the_copula_gives_ties_their_mean_rank():
 
 
 def test_windows_are_chosen_to_cover_the_memory():
-    from scipy.signal import lfilter
-
     z = lfilter([1], [1, 0, 0, 0, 0, -0.8], ar(20_000, 1, a=0), axis=0)  # z[t] follows z[t - 5]
     choice = gb.choose_windows(z, past=[1, 3, 5, 8, 16], future=[2, 5, 12])
     assert (choice.past, choice.future, choice.fit.past) == (5, 5, 5)

@@ -2,11 +2,8 @@
 
 import contextlib
 import io
-import os
 import pickle
-import signal
 import sys
-import threading
 from importlib.resources import files
 
 import numpy as np
@@ -196,22 +193,6 @@ def test_every_kind_of_gap_is_left_out_and_counted():
         assert np.isnan(fit.encoder(rate=1).transform(given)[:, 0]).sum() == 9
 
 
-def test_glitches_are_named_and_kept():
-    z = ar(6000, 3) + 4000
-    z[[898, 4100], [0, 2]] = 7e5, 90
-    with pytest.warns(gb.RecordingWarning, match=r"rows 898, 4100 \(") as caught:
-        assert textbook(z).windows == 5993
-    assert len(caught) == 1
-    with pytest.warns(gb.RecordingWarning, match="rows 898 of trial 0, 1100 of trial 1"):
-        textbook(z.reshape(2, 3000, 3))
-
-
-def test_spikes_and_heavy_tails_are_no_glitches():
-    rng = np.random.default_rng(0)
-    z = np.column_stack([rng.random(50_000) < 0.001, rng.standard_t(4, 50_000)])
-    assert textbook(z).windows == 49_993  # Warnings are errors.
-
-
 def test_one_window_encodes_as_its_row_of_the_transform():
     z = coupled(500, 2) + 50
     encoder = gb.fit(z, past=4, future=4).encoder(rate=3)
@@ -235,8 +216,8 @@ def test_one_window_encodes_as_its_row_of_the_transform():
         (ar(100, 4), {"lag": 10**15}, ValueError, "at most"),
         (np.full((100, 2), np.nan), {}, ValueError, "93 more touch a gap"),
         (np.r_[ar(99, 1), [[np.inf]]], {}, ValueError, "infinity in channel 0 at row 99"),
-        (ar(100, 2) * 1e200, {}, ValueError, "overflow"),
-        (np.r_[[[1e7]], ar(99, 1)], {}, ValueError, "lost in its rounding"),
+        (np.r_[ar(99, 1), [[-1e200]]], {}, ValueError, "overflows in channel 0 at row 99"),
+        (ar(100, 2) * 1e140, {"weights": 1e90}, ValueError, "squares overflow"),
         ([], {}, ValueError, "no samples"),
         (3.0, {}, ValueError, "time as its first axis"),
         ("series.csv", {}, TypeError, "real numbers"),
@@ -258,20 +239,6 @@ def test_one_window_encodes_as_its_row_of_the_transform():
 def test_bad_input_is_refused(series, options, error, words, correct):
     with pytest.raises(error, match=words):
         textbook(series, correct=correct, **options)
-
-
-def test_an_interrupt_leaves_valid_moments():
-    period = ar(1000, 16)
-    endless = np.broadcast_to(period, (10**6, *period.shape))
-    moments = gb.Moments(past=8, future=8).add(period)
-    before = moments.cov_x
-    timer = threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))
-    timer.start()
-    with pytest.raises(KeyboardInterrupt):
-        moments.add(endless)
-    timer.join()
-    assert moments.windows > 985
-    assert_allclose(moments.cov_x, before, atol=0.1)
 
 
 @pytest.mark.parametrize("is_terminal", [False, True])

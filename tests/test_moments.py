@@ -2,7 +2,10 @@
 
 import copy
 import itertools
+import os
 import pickle
+import signal
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -106,6 +109,7 @@ def test_a_copy_in_mid_stream_continues_to_the_same_result(duplicate):
     both = [each.extend(x[2001:], y[2001:]) for each in (duplicate(original), original)]
     assert_moments(both[0], summary(both[1]), 0)
     assert_array_equal(*(each.bottleneck().heldout_correlations for each in both))
+    assert_array_equal(*(each.bottleneck().heldout_errors for each in both))
     assert duplicate(moments()).windows == 0
 
 
@@ -144,6 +148,33 @@ def test_a_refused_chunk_changes_nothing():
     with pytest.raises(ValueError, match="target must have 0 channels"):
         streamed.extend(z[100:], z[100:])
     assert_moments(streamed.extend(z[100:]), explicit([z], 4, 3))
+
+
+@pytest.mark.parametrize("is_new", [False, True])
+@pytest.mark.parametrize("method", ["add", "extend"])
+def test_a_long_series_that_is_refused_at_its_end_changes_nothing(method, is_new):
+    z = np.tile(coupled(1000, 2), (1200, 1))
+    z[500], z[-1] = 1e9, np.inf
+    kept = moments() if is_new else moments().add(z[:100])
+    before = pickle.dumps(kept)
+    with pytest.raises(ValueError, match="infinity"):
+        getattr(kept, method)(z)
+    assert pickle.dumps(kept) == before
+
+
+@pytest.mark.parametrize("at_once", [False, True])
+def test_an_interrupted_call_adds_all_or_nothing(at_once):
+    period = ar(1000, 16)
+    trials = np.broadcast_to(period, (10**6 if at_once else 100, *period.shape))
+    kept = moments(8, 8).add(trials[:100])
+    timer = threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))
+    timer.start()
+    with pytest.raises(KeyboardInterrupt):
+        list(map(kept.add, itertools.repeat(trials)))
+    timer.join()
+    calls, rest = divmod(kept.windows, 100 * 985)
+    assert (rest, kept._remarks.trials) == (0, 100 * calls)
+    assert calls == 1 or not at_once
 
 
 def test_weights_act_as_repeats_and_zero_leaves_a_trial_out():

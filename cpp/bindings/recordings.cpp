@@ -38,12 +38,22 @@ std::vector<Trial> trials_of(const Arrays& series, const Arrays& targets,
   return trials;
 }
 
+/// While one is alive and `wanted`, Ctrl-C waits, as it does on a helper thread.
+class Uninterrupted {
+ public:
+  explicit Uninterrupted(bool wanted) { gaussib::detail::is_helper_thread = wanted; }
+  ~Uninterrupted() { gaussib::detail::is_helper_thread = false; }
+  Uninterrupted(const Uninterrupted&) = delete;
+  Uninterrupted& operator=(const Uninterrupted&) = delete;
+};
+
 /// Returns the peak of the new samples, as Summary::take_peak().
 double add(Moments& moments, const Arrays& series, const Arrays& targets,
            const std::vector<double>& weights, bool continues, std::optional<double> redundancy,
-           int threads) {
+           bool must_finish, int threads) {
   const std::vector<Trial> trials = trials_of(series, targets, weights);
   return without_gil([&] {
+    const Uninterrupted waiting(must_finish);
     if (continues) {
       moments.extend_trial(trials.at(0), threads);
     } else if (redundancy) {
@@ -92,6 +102,10 @@ const Part kRecordings("recordings", [](py::module_& module) {
                                          blocks);
       }))
       .def("add", add)
+      .def("copy",
+           [](const Moments& moments) {
+             return without_gil([&] { return std::make_unique<Moments>(moments); });
+           })
       .def("merge",
            [](Moments& moments, const Moments& other) { without_gil([&] { moments += other; }); })
       .def("windows", &Moments::windows)

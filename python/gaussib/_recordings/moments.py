@@ -62,8 +62,8 @@ class Moments(Stateful, kind="moments"):
     ) -> "Moments":
         """Adds one new trial or many, and returns this object.
 
-        `weights` has one number for each trial, or one for all. A long series is read in pieces,
-        and if one is refused or interrupted, those before it stay.
+        `weights` has one number for each trial, or one for all. A call that is refused
+        changes nothing, and one that is interrupted adds all or nothing.
         """
         with self._lock:
             x, y = self._trials(series, target)
@@ -186,37 +186,54 @@ class Moments(Stateful, kind="moments"):
         return x, None if target is None else as_trials(target, "target", names)
 
     def _read(self, x: Trials, y: Trials | None, weights: Array | None, continues: bool) -> None:
-        redundancy = x.redundancy
-        with Progress("reading", len(x)) as progress:
-            for piece in pieces(x, y):
-                chosen = weights if weights is None else weights[piece.trial :][: piece.trials]
-                joins = continues or piece.row > 0
-                peak = self._take(piece, chosen, joins, redundancy)
-                self._remarks.note(piece, joins, peak > SUSPICIOUS_PEAK and not redundancy)
-                shape = self._channels.shape or (x.sample_shape if piece.trial == 0 else None)
-                self._channels = Channels(x.names, None if y is None else y.names, shape)
-                progress.reach(piece.done)
+        """Takes all of the trials or none. Long ones go into a copy, which an error discards."""
+        before = self._core, self._widths, self._channels, self._remarks
+        original, redundancy = self._core, x.redundancy
+        held = self.windows
+        self._remarks = self._remarks.copy()
+        try:
+            with Progress("reading", len(x)) as progress:
+                for piece in pieces(x, y):
+                    if original is not None and self._core is original and piece.done < len(x):
+                        self._core = original.copy()
+                    chosen = weights if weights is None else weights[piece.trial :][: piece.trials]
+                    shape = self._channels.shape or (x.sample_shape if piece.trial == 0 else None)
+                    self._channels = Channels(x.names, None if y is None else y.names, shape)
+                    joins = continues or piece.row > 0
+                    start = self._remarks.count(piece, joins)
+                    peak = self._take(piece, chosen, joins, redundancy, self._core is original)
+                    if peak > SUSPICIOUS_PEAK and not redundancy:
+                        self._remarks.search(piece, *start)
+                    progress.reach(piece.done)
+        except BaseException:
+            if original is None or original.windows() == held:
+                self._core, self._widths, self._channels, self._remarks = before
+            raise
 
     def _take(
-        self, piece: Piece, weights: Array | None, continues: bool, redundancy: float | None
+        self,
+        piece: Piece,
+        weights: Array | None,
+        continues: bool,
+        redundancy: float | None,
+        in_place: bool,
     ) -> float:
         """Adds a piece, and returns how far its samples go, in standard deviations."""
         series, targets = piece.series, piece.targets
-        core, widths = self._core, self._widths
-        if core is None:
+        if self._core is None:
             sized = next((i for i, array in enumerate(series) if array.shape[-2]), None)
             if sized is None:
                 return 0.0
-            widths = series[sized].shape[-1], targets[sized].shape[-1] if targets else 0
-            if targets and widths[1] == 0:
+            self._widths = series[sized].shape[-1], targets[sized].shape[-1] if targets else 0
+            if targets and self._widths[1] == 0:
                 raise ValueError("target must have at least 1 channel; found 0")
-            core = self._new_core(widths)
+            self._core, in_place = self._new_core(self._widths), False
         if len(series) > 1 or series[0].size == 0:
-            series, targets = _widened(series, widths[0]), _widened(targets, widths[1])
+            series, targets = _widened(series, self._widths[0]), _widened(targets, self._widths[1])
         listed = [] if weights is None else weights.tolist()
-        peak = core.add(series, targets, listed, continues, redundancy, self._threads)
-        self._core, self._widths = core, widths
-        return peak
+        return self._core.add(
+            series, targets, listed, continues, redundancy, in_place, self._threads
+        )
 
     def _new_core(self, widths: tuple[int, int]) -> recordings.Moments:
         return recordings.Moments(*widths, self._past, self._future, self._lag, self._blocks)

@@ -21,6 +21,10 @@ _MOST_NAMED = 12
 class RecordingWarning(UserWarning):
     """Part of a recording could not be used, or may have spoiled the result."""
 
+    glitches: tuple[tuple[int, int], ...] = ()
+    """The first few glitches, if it is about them, as (trial, row) from 0."""
+    glitch_count = 0
+
 
 @dataclass
 class Remarks:
@@ -37,19 +41,26 @@ class Remarks:
     def short(self) -> int:
         return self.short_before_last + (self.trials > 0 and self.last_length < self.span)
 
-    def note(self, piece: Piece, continues: bool, suspicious: bool) -> None:
-        if suspicious:
-            trial, row = (self.trials - 1, self.last_length) if continues else (self.trials, 0)
-            found = {*_glitches(piece.series), *_glitches(piece.targets)}
-            self._add_glitches(len(found), [(trial + i, row + j) for i, j in sorted(found)])
+    def copy(self) -> "Remarks":
+        return Remarks(**vars(self))
+
+    def count(self, piece: Piece, continues: bool) -> tuple[int, int]:
+        """Returns the trial and the row at which the piece starts."""
         if continues:
+            start = self.trials - 1, self.last_length
             self.last_length += len(piece.series[0])
-            return
+            return start
+        start = self.trials, 0
         for array in piece.series:
             count = len(array) if array.ndim == 3 else 1
             self.short_before_last = self.short + (count - 1) * (array.shape[-2] < self.span)
             self.trials += count
             self.last_length = array.shape[-2]
+        return start
+
+    def search(self, piece: Piece, trial: int, row: int) -> None:
+        found = {*_glitches(piece.series), *_glitches(piece.targets)}
+        self._add_glitches(len(found), [(trial + i, row + j) for i, j in sorted(found)])
 
     def append(self, other: "Remarks", overlap: int | None = None) -> None:
         """With an `overlap`, the other's first trial continues our last, from that many rows back.
@@ -80,7 +91,9 @@ class Remarks:
                 f"so far from the rest that they dominate a channel's variance. They were kept; if "
                 f"they are glitches, set them to NaN, or fit with the copula option"
             )
-            warnings.warn(message, RecordingWarning, stacklevel + 1)
+            warning = RecordingWarning(message)
+            warning.glitches, warning.glitch_count = self.glitches, self.glitch_count
+            warnings.warn(warning, stacklevel=stacklevel + 1)
 
     def state(self) -> State:
         counts = (self.trials, self.last_length, self.short_before_last, self.glitch_count)

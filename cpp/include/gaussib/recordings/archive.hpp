@@ -12,6 +12,7 @@ namespace detail {
 struct Packer {
   std::vector<double> numbers;
 
+  static bool has_room() { return true; }
   void operator()(const double* values, Index size) {
     numbers.insert(numbers.end(), values, values + size);
   }
@@ -24,6 +25,7 @@ struct Unpacker {
   const double* next;
   Index left;
 
+  bool has_room() const { return left > 0; }
   void operator()(double* values, Index size) {
     if (size > left) refuse("the stored moments end too soon");
     std::copy_n(next, size, values);

@@ -1,4 +1,4 @@
-// Three ways to tell the autocorrelation of a window's projections from moments alone.
+// Ways to tell the autocorrelation of a window's projections from a recording's summary.
 #pragma once
 
 #include <algorithm>
@@ -78,6 +78,23 @@ inline void record_moving_averages(Matrix taps, Index channels, Autocorrelations
     const Index overlap = taps.rows() - k * channels;
     out.record(k - 1, taps.topRows(overlap), taps.bottomRows(overlap));
   }
+}
+
+/// Rᵢᵢ of each column's own values; zero for a constant one.
+inline Matrix sample_autocorrelations(Matrix values, Index lags) {
+  const auto dot = GAUSSIB_DISPATCH(dot);
+  const Index count = values.rows();
+  Matrix out(lags, values.cols());
+  for (Index i = 0; i < values.cols(); ++i) {
+    values.col(i).array() -= values.col(i).mean();
+    values.col(i).normalize();
+    const double* first = values.col(i).data();
+    for (Index k = 1; k <= lags; ++k) {
+      out(k - 1, i) = dot(first, first + k, count - k) * static_cast<double>(count) /
+                      static_cast<double>(count - k);
+    }
+  }
+  return out;
 }
 
 /// Rᵢᵢ from each octave's share of the variance, by the autocorrelation of the Haar wavelet.

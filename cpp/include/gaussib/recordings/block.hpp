@@ -6,13 +6,15 @@
 //   S(i, j) = S(i - 1, j - 1) + Σ over runs of weight (tail[i] tail[j]ᵀ - head[i] head[j]ᵀ),
 //
 // where the tail is the run's last window and the head is the window before its first. So the
-// products with step 0, and the edges of the runs, give all of S exactly.
+// products with step 0, and the edges of the runs, give all of S exactly. Only a head that
+// dwarfs the rest would cancel their digits, so the windows that hold one are summed whole.
 #pragma once
 
 #include <algorithm>
 
 #include "gaussib/linalg/backend.hpp"
 #include "gaussib/recordings/lagged_products.hpp"
+#include "gaussib/recordings/whole_windows.hpp"
 
 namespace gaussib {
 
@@ -22,8 +24,23 @@ struct Counts {
   double squared_weight = 0;
   double additions = 0;  // of partial sums, each of which rounds
 
+  void add(Index count, double each_weight) {
+    const auto more = static_cast<double>(count);
+    windows += more;
+    weight += more * each_weight;
+    squared_weight += more * each_weight * each_weight;
+    additions += std::ceil(more / 128);
+  }
+
   /// The number of equally weighted windows that would give the same variance.
   double effective() const { return weight > 0 ? weight / squared_weight * weight : 0; }
+};
+
+/// A block's sums over whole windows u.
+struct Expanded {
+  Vector sums;                                           // Σ weight u
+  Eigen::Map<Matrix, 0, Eigen::OuterStride<>> products;  // Σ weight u uᵀ
+  Vector largest;  // the largest Σ weight u² whose rounding has reached each slot
 };
 
 /// It allocates only when constructed, and memory that it does not need is never touched.
@@ -34,7 +51,8 @@ class Block {
         sums_(Vector::Zero(stacking.slots())),
         products_(stacking.slots() * stacking.columns()),
         edges_(stacking.has_depth() ? 2 * kEdges * stride() : 0),
-        square_(stacking.slots() * stride()) {}
+        square_((slots() + simd::kMaxWidth) * stride()),
+        whole_(slots(), &square_[simd::kMaxWidth * stride()], stride()) {}
 
   Block(const Block& other) : Block(other.stacking_) { add(other); }
   Block(Block&&) = default;
@@ -56,24 +74,23 @@ class Block {
     sums_.setZero();
     edge_count_ = 0;
     has_square_ = false;
+    whole_.clear();
   }
 
   /// Takes in the runs that `summed` has just summed.
   void add(const Run* begin, const Run* end, LaggedProducts& summed, const Vector& level) {
-    add_products(summed.products(), 1);
-    summed.add_sums(sums_);
+    if (keeps_digits(summed)) {
+      add_compactly(begin, end, summed, level);
+      return;
+    }
     for (const Run* run = begin; run != end; ++run) {
-      const auto count = static_cast<double>(run->count);
-      const double weight = run->trial->weight;
-      counts_.windows += count;
-      counts_.weight += count * weight;
-      counts_.squared_weight += count * weight * weight;
-      counts_.additions += std::ceil(count / 128);
-      if (!stacking_.has_depth()) continue;
-      write_edge(*run->trial, run->first - 1, level, edge(edge_count_));
-      write_edge(*run->trial, run->first + run->count - 1, level, edge(edge_count_ + 1));
-      sums_ += weight * (edge(edge_count_ + 1) - edge(edge_count_));
-      accept_edges(weight);
+      Run rest = *run;
+      summed.sum(&rest, &rest + 1, level);
+      if (!keeps_digits(summed)) {
+        rest = add_head_whole(rest, level);
+        summed.sum(&rest, &rest + 1, level);
+      }
+      if (rest.count > 0) add_compactly(&rest, &rest + 1, summed, level);
     }
   }
 
@@ -82,6 +99,7 @@ class Block {
     if (other.windows() == 0) return;
     add_products(other.products(), times);
     sums_ += times * other.sums_;
+    whole_.add(other.whole_, times);
     counts_.windows += times * other.counts_.windows;
     counts_.weight += times * other.counts_.weight;
     counts_.squared_weight += times * other.counts_.squared_weight;
@@ -110,11 +128,13 @@ class Block {
           change.segment(strip.column, strip.channels).replicate(strip.steps, 1);
       first_sums.segment(strip.column, strip.channels) = sums_.segment(strip.slot, strip.channels);
     }
-    products().noalias() += (window_sums() + counts_.weight * stacked) * change.transpose();
+    whole_.shift(stacked);
+    const double weight = counts_.weight - whole_.weight();
+    products().noalias() += (window_sums() + weight * stacked) * change.transpose();
     products().noalias() += stacked * first_sums.transpose();
     for (const Strip& strip : stacking_) {
       sums_.segment(strip.slot, strip.channels) +=
-          counts_.weight * change.segment(strip.column, strip.channels);
+          weight * change.segment(strip.column, strip.channels);
       stacked.segment(strip.slot, strip.channels).setZero();
       squared_edges.segment(strip.slot, strip.channels).setZero();
     }
@@ -129,24 +149,13 @@ class Block {
     }
   }
 
-  /// Σ weight u
-  Vector window_sums() const {
-    Vector sums = sums_;
-    for (const Strip& strip : stacking_) {
-      for (Index i = strip.slot + strip.channels; i < strip.slot + strip.size(); ++i) {
-        sums[i] += sums[i - strip.channels];
-      }
-    }
-    return sums;
-  }
-
   /// Σ weight u² of one channel of a strip's first sample.
   double squares(const Strip& strip, Index channel) const {
     return windows() > 0 ? products()(strip.slot + channel, strip.column + channel) : 0;
   }
 
-  /// S, in place of the compact form: the block must be cleared before anything more is added.
-  Eigen::Map<Matrix, 0, Eigen::OuterStride<>> expand() {
+  /// In place of the compact form: the block must be cleared before anything more is added.
+  Expanded expand() {
     square_edges();
     for (const Strip& b : stacking_) {
       for (Index j = 0; j < b.size(); ++j) {
@@ -155,8 +164,14 @@ class Block {
         }
       }
     }
+    Expanded out{window_sums(), square(), square().diagonal()};
+    for_each_later_slot([&](Index slot, Index earlier) {
+      out.largest[slot] = std::max(out.largest[slot], out.largest[earlier]);
+    });
+    whole_.add_to(out.sums, out.products);
+    out.largest = out.largest.cwiseMax(out.products.diagonal());
     linalg::mirror_lower(square());
-    return square();
+    return out;
   }
 
   /// Calls archive(double*, size) or archive(Index&, lowest, highest) on all that it holds.
@@ -175,9 +190,10 @@ class Block {
     edge_count_ = 2 * pairs;
     archive(edge_weights_.data(), pairs);
     for (Index i = 0; i < edge_count_; ++i) archive(edge(i).data(), slots());
-    Index squared = has_square_ ? 1 : 0;
-    archive(squared, 0, 1);
-    if (squared == 1) open_square();
+    Index parts = (has_square_ ? 1 : 0) + (whole_.is_empty() ? 0 : 2);
+    archive(parts, 0, 3);
+    if (parts >= 2) whole_.transfer(archive);
+    if (parts % 2 == 1) open_square();
     for (Index j = 0; has_square_ && j < slots(); ++j) archive(&square()(j, j), slots() - j);
   }
 
@@ -203,13 +219,79 @@ class Block {
     GAUSSIB_DISPATCH(add_scaled)(times, more.data(), products_.data(), products_.size());
   }
 
-  // The window that starts at row `first`, with zeros for each strip's first sample.
-  void write_edge(const Trial& trial, Index first, const Vector& level, VectorMap out) const {
+  // Calls use(slot, the same channel's slot one step before), in order.
+  template <class Use>
+  void for_each_later_slot(const Use& use) const {
+    for (const Strip& strip : stacking_) {
+      for (Index i = strip.slot + strip.channels; i < strip.slot + strip.size(); ++i) {
+        use(i, i - strip.channels);
+      }
+    }
+  }
+
+  // Σ weight u, of the compact part.
+  Vector window_sums() const {
+    Vector sums = sums_;
+    for_each_later_slot([&](Index slot, Index earlier) { sums[slot] += sums[earlier]; });
+    return sums;
+  }
+
+  // Whether no step's sum of squares is dwarfed by one that the recursion passes on its way there.
+  bool keeps_digits(const LaggedProducts& summed) const {
+    constexpr double kDwarfs = 1e4;
+    for (const Strip& strip : stacking_) {
+      for (Index c = 0; strip.steps > 1 && c < strip.channels; ++c) {
+        const double held = squares(strip, c);
+        double added = summed.products()(strip.slot + c, strip.column + c);
+        double largest = added;
+        for (Index step = 1, slot = strip.slot + c; step < strip.steps; ++step) {
+          added += summed.change(slot);
+          slot += strip.channels;
+          if (largest > kDwarfs * (held + whole_.square(slot) + added)) return false;
+          largest = std::max(largest, added);
+        }
+      }
+    }
+    return true;
+  }
+
+  void add_compactly(const Run* begin, const Run* end, LaggedProducts& summed,
+                     const Vector& level) {
+    add_products(summed.products(), 1);
+    summed.add_sums(sums_);
+    for (const Run* run = begin; run != end; ++run) {
+      const double weight = run->trial->weight;
+      counts_.add(run->count, weight);
+      if (!stacking_.has_depth()) continue;
+      write_window(*run->trial, run->first - 1, 1, level, edge(edge_count_));
+      write_window(*run->trial, run->first + run->count - 1, 1, level, edge(edge_count_ + 1));
+      sums_ += weight * (edge(edge_count_ + 1) - edge(edge_count_));
+      accept_edges(weight);
+    }
+  }
+
+  // Returns the rest of the run, whose own head has by then been at every step.
+  Run add_head_whole(const Run& run, const Vector& level) {
+    const Index head = stacking_.depth() - 1;
+    const Index count = run.count < 2 * head ? run.count : head;
+    if (windows() == 0) products().setZero();
+    for (Index i = 0; i < count; ++i) {
+      write_window(*run.trial, run.first + i, 0, level, edge(edge_count_));
+      whole_.add(edge(edge_count_), run.trial->weight);
+    }
+    counts_.add(count, run.trial->weight);
+    return {run.trial, run.first + count, run.count - count};
+  }
+
+  // The window that starts at row `first`, with zeros for each strip's `skipped` first samples.
+  void write_window(const Trial& trial, Index first, Index skipped, const Vector& level,
+                    VectorMap out) const {
     out.setZero();
     for (const Strip& strip : stacking_) {
-      double* samples = out.data() + strip.slot + strip.channels;
-      trial.source_of(strip).copy_rows(first + strip.first + 1, strip.steps - 1, samples);
-      for (Index step = 1; step < strip.steps; ++step, samples += strip.channels) {
+      double* samples = out.data() + strip.slot + skipped * strip.channels;
+      trial.source_of(strip).copy_rows(first + strip.first + skipped, strip.steps - skipped,
+                                       samples);
+      for (Index step = skipped; step < strip.steps; ++step, samples += strip.channels) {
         for (Index c = 0; c < strip.channels; ++c) {
           samples[c] = std::isnan(samples[c]) ? 0 : samples[c] - level[strip.column + c];
         }
@@ -273,6 +355,7 @@ class Block {
   Index edge_count_ = 0;
   Buffer<> square_;  // the lower triangle of the edges' sum of products
   bool has_square_ = false;
+  WholeWindows whole_;  // in square_, above all that its own products touch
 };
 
 }  // namespace gaussib

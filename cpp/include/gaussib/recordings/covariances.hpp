@@ -20,9 +20,8 @@ class WindowCovariances {
                     double resolution)
       : WindowCovariances(used.past * stacking.channels_x(), used.future * stacking.channels_y()) {
     counts = sums.counts();
-    const Vector centre = sums.window_sums() / counts.weight;
-    const auto products = sums.expand();
-    const Vector squares = products.diagonal() / counts.weight;
+    const Expanded expanded = sums.expand();
+    const Vector centre = expanded.sums / counts.weight;
     const double divisor = counts.weight - counts.squared_weight / counts.weight;
     const Side side_x{stacking.strip_x(), stacking.slot_x(0), -stacking.channels_x(), used.past};
     const Side side_y{stacking.strip_y(), stacking.slot_y(0), stacking.channels_y(), used.future};
@@ -37,7 +36,7 @@ class WindowCovariances {
     const auto write = [&](Index top, Index left, MatrixMap& cov) {
       const double scale = 1 / divisor;
       for (Index j = 0; j < cov.cols(); ++j) {
-        const double* column = &products(0, slots[left + j]);
+        const double* column = &expanded.products.coeffRef(0, slots[left + j]);
         const double root = roots[left + j];
         double* out = cov.col(j).data();
         for (Index i = 0; i < cov.rows(); ++i) {
@@ -49,21 +48,18 @@ class WindowCovariances {
     write(n, n, y);
     write(n, 0, yx);
 
-    // An entry's error follows the largest second moment that its channel has at any step.
     const double rounding = kEpsilon * (4 + 0.5 * std::sqrt(counts.additions));
     const auto finish = [&](const Side& side, MatrixMap& cov, Vector& mean, auto&& cross) {
-      const Strip& strip = side.strip;
-      const Vector largest =
-          ConstMatrixMap(&squares[strip.slot], strip.channels, strip.steps).rowwise().maxCoeff();
       side.for_each([&](Index i, Index slot, Index channel) {
-        mean[i] = level[strip.column + channel] + centre[slot];
-        const double error = rounding * largest[channel];
+        const Index column = side.strip.column + channel;
+        mean[i] = level[column] + centre[slot];
+        const double error = rounding * expanded.largest[slot] / counts.weight;
         if (!std::isfinite(error)) refuse("the samples are too large: their squares overflow");
         if (kCoarsest * cov(i, i) > error) {
           const double grain = resolution * resolution * (mean[i] * mean[i] / cov(i, i) + 1);
           precision = std::max(precision, error / cov(i, i) + std::min(grain, kCoarsestGrain));
         } else {
-          if (cov(i, i) > 8 * error) drowned_channel = channel;
+          if (error > 0) drowned_column = column;
           cov.row(i).setZero();
           cov.col(i).setZero();
           cross.col(i).setZero();
@@ -96,8 +92,8 @@ class WindowCovariances {
   Counts counts;
   double precision = kEpsilon;  // the relative error of the entries
 
-  /// A channel that was given as constant at some step only because rounding drowns it, or -1.
-  Index drowned_channel = -1;
+  /// A column that was given as constant at some step because rounding drowns it, or -1.
+  Index drowned_column = -1;
 
  private:
   static constexpr double kCoarsest = 1e-6;

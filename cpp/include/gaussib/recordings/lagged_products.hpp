@@ -20,7 +20,8 @@ class LaggedProducts {
   LaggedProducts(const Stacking& stacking, Index longest)
       : stacking_(stacking),
         tile_(std::min(longest, std::max<Index>(3072 / stacking.columns(), 128))),
-        products_(stacking.slots() * stacking.columns()) {
+        products_(stacking.slots() * stacking.columns()),
+        changes_(stacking.slots()) {
     for (const Strip& strip : stacking_) {
       Stage& stage = stage_of(strip);
       stage.period = std::lcm(strip.channels, Index{simd::kMaxWidth});
@@ -39,9 +40,10 @@ class LaggedProducts {
   /// Sums the runs, in place of whatever was summed before.
   void sum(const Run* begin, const Run* end, const Vector& level) {
     std::fill_n(products_.data(), products_.size(), 0.0);
+    changes_.setZero();
     for (const Strip& strip : stacking_) {
       Stage& stage = stage_of(strip);
-      std::fill_n(stage.sums(), 2 * stage.period, 0.0);
+      std::fill_n(stage.sums(), stage.period, 0.0);
       for (Index i = 0; i < stage.period; i += strip.channels) {
         std::copy_n(&level[strip.column], strip.channels, stage.level() + i);
       }
@@ -59,6 +61,9 @@ class LaggedProducts {
     return {products_.data(), stacking_.slots(), stacking_.columns()};
   }
 
+  /// What Σ weight u² gains from a slot to the same channel's slot one step on.
+  double change(Index slot) const { return changes_[slot]; }
+
   /// Adds the first samples' weighted sums into their slots.
   void add_sums(Vector& sums) {
     for (const Strip& strip : stacking_) {
@@ -69,7 +74,7 @@ class LaggedProducts {
     }
   }
 
-  /// Raises each column's peak to the largest magnitude that was summed.
+  /// Raises each column's peak to the largest magnitude that was summed since the last call.
   void raise_peaks(Vector& peaks) {
     for (const Strip& strip : stacking_) {
       Stage& stage = stage_of(strip);
@@ -77,6 +82,7 @@ class LaggedProducts {
       for (Index first = 0; first < stage.period; first += strip.channels) {
         own = own.cwiseMax(VectorMap(stage.peaks() + first, strip.channels));
       }
+      std::fill_n(stage.peaks(), stage.period, 0.0);
     }
   }
 
@@ -104,6 +110,9 @@ class LaggedProducts {
       std::fill_n(samples + size, stage.period, 0.0);
       GAUSSIB_DISPATCH(tally_samples)(samples, count * strip.channels, size, trial.weight,
                                       stage.period, stage.sums(), stage.peaks());
+      GAUSSIB_DISPATCH(tally_changes)(samples, samples + count * strip.channels,
+                                      size - count * strip.channels, trial.weight,
+                                      &changes_[strip.slot]);
     }
     for (const Strip& a : stacking_) {
       for (const Strip& b : stacking_) {
@@ -122,6 +131,7 @@ class LaggedProducts {
   Stacking stacking_;
   Index tile_;
   Buffer<> products_;
+  Vector changes_;
   std::array<Stage, 2> stages_;
 };
 

@@ -11,6 +11,16 @@ inline void centre_samples(double* samples, Index size, const double* level, Ind
   }
 }
 
+/// changes += weight (tail² - head²)
+inline void tally_changes(const double* head, const double* tail, Index size, double weight,
+                          double* changes) {
+  for (Index i = 0; i < size; i += kWidth) {
+    const Lanes first = load(head + i);
+    const Lanes last = load(tail + i);
+    store(changes + i, load(changes + i) + weight * (last * last - first * first));
+  }
+}
+
 /// sums += weight Σ of the first `summed` samples; peaks = the largest magnitudes of all `size`.
 inline void tally_samples(const double* samples, Index summed, Index size, double weight,
                           Index period, double* sums, double* peaks) {

@@ -144,6 +144,7 @@ class Moments {
     archive(trials_, 0, Index{1} << 52);
     summary_.transfer(archive);
     history_.transfer(archive);
+    summary_.transfer_excerpts(archive);
   }
 
  private:
@@ -252,7 +253,7 @@ class Moments {
       products_.sum(&part, &part + 1, summary_.level());
       summary_.add_sums(block, &part, &part + 1, products_);
       summary_.count(block, part.count, products_);
-      summary_.add_to_octaves(part);
+      summary_.follow(part);
     });
   }
 

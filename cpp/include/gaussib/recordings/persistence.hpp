@@ -39,7 +39,8 @@ class Persistence {
       return bartlett_sum(of_series(pairs.x, true, lags).own, of_residual(pairs.y, lags).own);
     }
 
-    // The windows' own covariance speaks for short lags, and the octaves for long ones.
+    // The windows' own covariance speaks for short lags, the octaves for slow trends, and the
+    // excerpts for rhythms that keep their phase for long.
     const Matrix shares_x = octave_shares(pairs.x, false, 3 * reach);
     const Matrix shares_y = octave_shares(pairs.y, true, 3 * reach);
     const Vector fast = bartlett_sum(used_.past > 1 ? of_series(pairs.x, true, lags).own
@@ -51,7 +52,7 @@ class Persistence {
       if (Octaves::scale(j) < 2 * static_cast<double>(longer())) continue;
       slow += Octaves::scale(j) * shares_x.row(j).cwiseProduct(shares_y.row(j));
     }
-    return fast.cwiseMax(slow.cwiseMin(fold_));
+    return fast.cwiseMax(slow.cwiseMax(of_rhythms(pairs)).cwiseMin(fold_));
   }
 
   /// A short recording understates the variance of a slow b, and so overstates λ = Var e / Var b.
@@ -78,6 +79,34 @@ class Persistence {
       sum += 2 * (1 - static_cast<double>(k + 1) / fold_) * a.row(k).cwiseProduct(b.row(k));
     }
     return sum.cwiseMax(1);
+  }
+
+  // Bartlett's sum, over ever sparser lags for as long as its terms stand clear of their noise.
+  Vector of_rhythms(const ModePairs& pairs) const {
+    constexpr Index kLags = 2 * Excerpts::kRatio;
+    constexpr double kClear = 2;  // M independent values give terms of about ±1/M.
+    const Excerpts& excerpts = summary_.excerpts();
+    Vector sums = Vector::Ones(pairs.x.cols());
+    Vector goes_on = sums;
+    double spacing = 1;
+    for (Index j = 0; j < Excerpts::kCount && goes_on.sum() > 0; ++j) {
+      const Index covered = j == 0 ? 0 : kLags / Excerpts::kRatio;
+      const Index lags =
+          std::min({kLags, excerpts.kept(j) / 4, static_cast<Index>(fold_ / spacing)});
+      if (lags <= covered) break;
+      const Matrix terms =
+          sample_autocorrelations(excerpts.projections(j, pairs.x, false), lags)
+              .cwiseProduct(sample_autocorrelations(excerpts.projections(j, pairs.y, true), lags));
+      const double noise = 1 / static_cast<double>(excerpts.kept(j));
+      for (Index i = 0; i < sums.size(); ++i) {
+        if (!(terms.col(i).tail(lags - covered).mean() > kClear * noise)) goes_on[i] = 0;
+        for (Index k = covered; goes_on[i] > 0 && k < lags; ++k) {
+          sums[i] += 2 * spacing * (1 - static_cast<double>(k + 1) * spacing / fold_) * terms(k, i);
+        }
+      }
+      spacing *= Excerpts::kRatio;
+    }
+    return sums;
   }
 
   // Beyond that of independent windows, log det of the sample covariance falls short by

@@ -41,7 +41,8 @@ class Schedule {
   /// If this is interrupted, the summary's blocks hold whole tasks.
   void run(Summary& summary, int threads) {
     if (runs_.empty()) return;
-    summary.choose_level(runs_.front());
+    const auto is_shorter = [](const Run& a, const Run& b) { return a.count < b.count; };
+    summary.choose_level(*std::max_element(runs_.begin(), runs_.end(), is_shorter));
     // Tasks of one block must finish in turn, so neighbours in the queue belong to different ones.
     std::sort(tasks_.begin(), tasks_.end(), [](const Task& a, const Task& b) {
       return std::tie(a.turn, a.block) < std::tie(b.turn, b.block);
@@ -86,7 +87,7 @@ class Schedule {
       if (i > 0) {
         take_task();
       } else {
-        for (const Run& each : runs_) summary.add_to_octaves(each);
+        for (const Run& each : runs_) summary.follow(each);
       }
     });
   }

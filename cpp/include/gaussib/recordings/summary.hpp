@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "gaussib/recordings/covariances.hpp"
+#include "gaussib/recordings/excerpts.hpp"
 #include "gaussib/recordings/octaves.hpp"
 
 namespace gaussib {
@@ -17,6 +18,7 @@ class Summary {
   Summary(const Stacking& stacking, Index blocks)
       : stacking_(checked(stacking, blocks)),
         octaves_(stacking, blocks > 1 && (stacking.has_target() || stacking.windows().lag != 1)),
+        excerpts_(stacking, blocks > 1 && stacking.has_target()),
         level_(Vector::Zero(stacking.columns())),
         peaks_(Vector::Zero(stacking.columns())) {
     blocks_.reserve(static_cast<std::size_t>(blocks));
@@ -25,6 +27,7 @@ class Summary {
 
   const Stacking& stacking() const { return stacking_; }
   const Octaves& octaves() const { return octaves_; }
+  const Excerpts& excerpts() const { return excerpts_; }
   Index capacity() const { return static_cast<Index>(blocks_.size()); }
   const Block& block(Index i) const { return blocks_[static_cast<std::size_t>(i)]; }
   Index windows() const { return windows_; }
@@ -44,26 +47,31 @@ class Summary {
   void clear() {
     for (Block& each : blocks_) each.clear();
     octaves_.clear();
+    excerpts_.clear();
     peaks_.setZero();
     notes = {};
     used_ = windows_ = 0;
     length_ = 1;
   }
 
-  /// Takes a typical sample of the first run as the level. Call it before summing any run.
+  /// Takes a typical sample of this run as the level, unless windows have been summed already.
   void choose_level(const Run& run) {
     if (windows_ > 0) return;
-    const Windows& windows = stacking_.windows();
     for (const Strip& strip : stacking_) {
-      const Index first = run.first + (strip.of_target ? windows.first_y() : windows.first_x());
-      const Index last = run.count + (strip.of_target ? windows.future : windows.past) - 2;
+      const Index last = run.count + strip.steps - 2;
+      const Index probes = std::min<Index>(last + 1, 5);
       for (Index c = 0; c < strip.channels; ++c) {
-        std::array<double, 5> some{};
-        for (std::size_t i = 0; i < some.size(); ++i) {
-          some[i] = run.trial->source_of(strip)(first + last * static_cast<Index>(i) / 4, c);
+        std::array<double, 5> some{kInfinity, kInfinity, kInfinity, kInfinity, kInfinity};
+        std::size_t found = 0;
+        for (Index i = 0; i < probes; ++i) {
+          const Index row = run.first + strip.first + last * i / std::max<Index>(probes - 1, 1);
+          const double sample = run.trial->source_of(strip)(row, c);
+          if (!std::isnan(sample)) some[found++] = sample;  // A gap may lie between X and Y.
         }
         std::sort(some.begin(), some.end());
-        level_[strip.column + c] = some[2];
+        const double low = some[(found - 1) / 2];
+        const double high = some[found / 2];
+        level_[strip.column + c] = std::abs(low) < std::abs(high) ? low : high;
       }
     }
   }
@@ -116,7 +124,10 @@ class Summary {
     summed.raise_peaks(peaks_);
   }
 
-  void add_to_octaves(const Run& run) { octaves_.add(run); }
+  void follow(const Run& run) {
+    octaves_.add(run);
+    excerpts_.add(run);
+  }
 
   /// Appends another summary's blocks. The shortest neighbours are joined to make room.
   void add(const Summary& other) {
@@ -140,6 +151,7 @@ class Summary {
     windows_ += other.windows_;
     length_ = std::max(length_, other.length_);
     octaves_.add(other.octaves_);
+    excerpts_.add(other.excerpts_);
     if (other.windows_ > 0) peaks_ = peaks_.cwiseMax(other.peaks_ + change.cwiseAbs());
     notes.dropped += other.notes.dropped;
     notes.resolution = std::max(notes.resolution, other.notes.resolution);
@@ -161,10 +173,13 @@ class Summary {
     if (windows_ < 2) refuse("a covariance needs at least 2 windows; found ", windows_);
     Block work(stacking_);
     WindowCovariances whole = covariances(used, [](Index /*block*/) { return 1.0; }, work);
-    if (whole.drowned_channel >= 0) {
-      refuse("channel ", whole.drowned_channel,
-             " has a sample so far from the rest that their variance is lost in its rounding; "
-             "mark glitches and fill values with NaN");
+    if (const Index column = whole.drowned_column; column >= 0) {
+      const bool of_target = stacking_.has_target() && column >= stacking_.channels_x();
+      refuse("channel ",
+             of_target ? column - stacking_.channels_x() : column % stacking_.channels_x(), " of ",
+             of_target ? "target" : "series", " is near ", level_[column],
+             " in the first rows that were added, so far from the rest that their variance is lost "
+             "in its rounding; mark glitches and fill values with NaN");
     }
     return whole;
   }
@@ -206,6 +221,12 @@ class Summary {
     octaves_.transfer(archive);
   }
 
+  /// They only refine the correction, so they are stored last and may be left off.
+  template <class Archive>
+  void transfer_excerpts(Archive& archive) {
+    if (archive.has_room()) excerpts_.transfer(archive);
+  }
+
   struct Notes {
     Index dropped = 0;              // windows that touched a gap
     Index simultaneous_trials = 0;  // each of which was cut at every boundary between blocks
@@ -240,6 +261,7 @@ class Summary {
 
   Stacking stacking_;
   Octaves octaves_;
+  Excerpts excerpts_;
   std::vector<Block> blocks_;
   Vector level_;
   Vector peaks_;

@@ -46,6 +46,10 @@ struct Samples {
     });
   }
 
+  /// No sample may be this large, so that sums of squares stay finite.
+  static constexpr double kTooLarge = 0x1p500;
+
+  /// Whether these rows hold no NaN, and nothing that is too large.
   bool are_finite(Index first, Index count) const {
     bool finite = true;
     for_each_line(first, count, [&](const auto* from, Index size, Index step, Index, Index) {
@@ -54,7 +58,7 @@ struct Samples {
     return finite;
   }
 
-  /// Whether any sample is NaN. Infinity is refused; `rows_before` and `trial` say where.
+  /// Whether any sample is NaN. What is too large is refused; `rows_before` and `trial` say where.
   bool has_gaps(const char* name, Index trial, Index rows_before, int threads) const {
     std::atomic<bool> gaps{false};
     const Index chunk = chunk_size(0.4 * static_cast<double>(channels));
@@ -63,9 +67,12 @@ struct Samples {
       gaps = true;
       for (Index row = begin; row < end; ++row) {
         for (Index channel = 0; channel < channels; ++channel) {
-          if (!std::isinf((*this)(row, channel))) continue;
-          refuse(name, " holds infinity in channel ", channel, " at row ", rows_before + row,
-                 " of trial ", trial, "; mark a missing sample with NaN");
+          const double sample = std::abs((*this)(row, channel));
+          if (!(sample >= kTooLarge)) continue;
+          refuse(name, " holds ",
+                 std::isinf(sample) ? "infinity" : "a value whose square overflows", " in channel ",
+                 channel, " at row ", rows_before + row, " of trial ", trial,
+                 "; mark a missing sample with NaN");
         }
       }
     });
@@ -97,17 +104,19 @@ struct Samples {
     }
   }
 
-  // In integers, which compilers vectorise: only an exponent of all ones carries into the sign.
+  // In integers, which compilers vectorise: only too large an exponent carries into the sign.
   template <class Scalar>
   GAUSSIB_STEP static bool all_finite(const Scalar* values, Index size, Index step) {
     using Word = std::conditional_t<sizeof(Scalar) == 4, std::uint32_t, std::uint64_t>;
     constexpr Word kSign = Word{1} << (8 * sizeof(Word) - 1);
-    constexpr Word kUnit = Word{1} << (std::numeric_limits<Scalar>::digits - 1);
+    constexpr Word kExponent =
+        sizeof(Scalar) == 4 ? 255 : 1023 + 500;  // infinity's, or kTooLarge's
+    constexpr Word kRoom = kSign - (kExponent << (std::numeric_limits<Scalar>::digits - 1));
     Word carries = 0;
     for (Index i = 0; i < size; ++i) {
       Word bits = 0;
       std::memcpy(&bits, values + i * step, sizeof bits);
-      carries |= (bits & ~kSign) + kUnit;
+      carries |= (bits & ~kSign) + kRoom;
     }
     return (carries & kSign) == 0;
   }

@@ -75,6 +75,8 @@ class Stacking {
   bool has_target() const { return target_channels_ > 0; }
   Index channels_x() const { return channels_; }
   Index channels_y() const { return has_target() ? target_channels_ : channels_; }
+  Index size_x() const { return windows_.past * channels_x(); }
+  Index size_y() const { return windows_.future * channels_y(); }
   Index target_channels() const { return target_channels_; }
 
   const Strip* begin() const { return strips_.data(); }
@@ -84,8 +86,9 @@ class Stacking {
   Index slots() const { return slots_; }
   Index columns() const { return columns_; }
 
-  /// Whether any strip has more than one step.
-  bool has_depth() const { return strips_[0].steps > 1 || strips_[1].steps > 1; }
+  /// The steps of the longest strip.
+  Index depth() const { return std::max(strips_[0].steps, strips_[1].steps); }
+  bool has_depth() const { return depth() > 1; }
 
   const Strip& strip_x() const { return *begin(); }
   const Strip& strip_y() const { return *(end() - 1); }

@@ -1,6 +1,6 @@
 """How near the corrected estimate comes to the truth, and how often the intervals cover it.
 
-`python bench/accuracy_recordings.py [bias] [coverage]` prints the tables of docs/recordings.md.
+`python tests/campaigns/correction.py [bias] [coverage]` prints the tables of docs/recordings.md.
 """
 
 import sys
