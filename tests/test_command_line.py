@@ -43,6 +43,13 @@ def test_the_copula(run):
     assert_allclose(pd.read_csv("o/code.csv", index_col="YEAR"), code, rtol=1e-8)
 
 
+def test_shrinkage(run):
+    result = run("fit SUNSPOTS --past 11 --future 11 --shrinkage 0.1 --json")
+    assert_allclose(
+        result["correlations"], gb.fit(COUNTS, past=11, future=11, shrinkage=0.1).correlations
+    )
+
+
 def test_out_holds_the_result_the_code_and_a_figure(run, tmp_path):
     printed = run("fit SUNSPOTS --past 11 --future 11 --rate 3 --out o")
     assert "time axis: YEAR" in printed
@@ -54,6 +61,45 @@ def test_out_holds_the_result_the_code_and_a_figure(run, tmp_path):
     assert_allclose(code, ib.encoder(rate=3).transform(COUNTS), rtol=1e-9)
     assert (tmp_path / "o/figure.png").read_bytes().startswith(b"\x89PNG")
     assert run("solve o/result.npz --json")["information"] == ib.information
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.mark.parametrize("name", ["result.npz", "code.csv", "figure.png"])
+def test_out_replaces_only_its_own_files(run, tmp_path, name):
+    command = "fit SUNSPOTS --past 3 --future 3 --out o"
+    (tmp_path / "o").mkdir()
+    (tmp_path / "o" / name).write_text("mine")
+    assert f"would overwrite o/{name}" in run(command, status=1)
+    assert contents(tmp_path / "o") == {name: b"mine"}
+
+
+def test_out_holds_one_whole_run(run, tmp_path, monkeypatch):
+    run("fit SUNSPOTS --past 3 --future 3 --out o")
+    before = contents(tmp_path / "o")
+
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr("gaussib.cli._figures.write_figure", interrupted)
+        run("fit SUNSPOTS --past 4 --future 4 --out o", status=130)
+    assert contents(tmp_path / "o") == before
+    np.savez("c.npz", cov_x=1, cov_y=1, cov_xy=0.5)
+    run("solve c.npz --out o")
+    assert {path.name for path in tmp_path.glob("o/[!.]*")} == {"result.npz", "figure.png"}
+    (tmp_path / "o/figure.png").write_text("retouched")
+    assert "would overwrite" in run("solve c.npz --out o", status=1)
+
+
+def test_files_with_different_time_steps_are_refused(run):
+    for rate in (100, 200):
+        pd.DataFrame({"t": np.arange(309) / rate, "a": COUNTS}).to_csv(f"{rate}.csv", index=False)
+    command = "fit 100.csv 200.csv --past 2 --future 2"
+    assert "a time step of 0.005" in run(command, status=1)
+    assert "612 windows" in run(f"{command} --time none")
 
 
 def test_files_are_trials_with_columns_matched_by_name(run):
@@ -83,7 +129,8 @@ def test_solve(run):
     np.savez("c.npz", cov_x=np.eye(2), cov_y=1, cov_xy=[0.1, 0.2])
     for name, matrix in np.load("c.npz").items():
         np.savetxt(f"{name}.txt", np.atleast_1d(matrix))
-    for files in ("c.npz", "cov_x.txt cov_y.txt cov_xy.txt"):
+        pd.DataFrame(np.atleast_1d(matrix)).to_csv(f"{name}.csv")
+    for files in ("c.npz", "cov_x.txt cov_y.txt cov_xy.txt", "cov_x.csv cov_y.csv cov_xy.csv"):
         code = run(f"solve {files} --beta 100 --json")["code"]
         assert_allclose([code["rate"], code["relevance"]], [1.190715, 0.029751], atol=1e-6)
     np.savez("exact.npz", cov_x=1, cov_y=1, cov_xy=1)
@@ -100,7 +147,7 @@ def test_movie(run):
 
 def test_demo(run, tmp_path):
     assert "NOAA" in run("demo")
-    figures = {path.name for path in (tmp_path / "gaussib-demo").iterdir()}
+    figures = {path.name for path in (tmp_path / "gaussib-demo").glob("*.png")}
     assert figures == {"sunspots.png", "oscillator.png"}
 
 
@@ -112,6 +159,7 @@ def test_demo(run, tmp_path):
         ("fit SUNSPOTS --past 200 --future 200", "too few windows"),
         ("fit SUNSPOTS --past 2 --future 2 --columns x", "YEAR, SUNACTIVITY"),
         ("fit code.csv --past 2 --future 2 --out .", "would overwrite the input"),
+        ("fit SUNSPOTS --past 2 --future 2 --out code.csv/o", "--out needs a folder"),
         ("solve code.csv", "three files"),
     ],
 )

@@ -50,10 +50,11 @@ def test_numpy_reads_the_file_without_pickles(ib, saved):
 def test_a_failed_save_keeps_the_old_file(ib, saved, monkeypatch):
     before = saved.read_bytes()
 
-    def full_disk(*_, **__):
+    def full_disk(file, **_):
+        file.write(b"half")
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(np, "save", full_disk)
+    monkeypatch.setattr(np, "savez", full_disk)
     with pytest.raises(OSError, match="No space"):
         ib.save(saved)
     assert saved.read_bytes() == before
@@ -68,6 +69,13 @@ def test_saving_keeps_links_and_permissions(ib, saved):
     assert link.is_symlink()
     assert isinstance(gb.load(saved), gb.Encoder)
     assert saved.stat().st_mode & 0o777 == 0o640
+
+
+def test_only_ordinary_files_are_replaced(ib, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(ValueError, match="no ordinary file"):
+        ib.save(tmp_path / "pipe")
+    assert (tmp_path / "pipe").is_fifo()
 
 
 def test_a_missing_folder_is_named(ib, tmp_path):

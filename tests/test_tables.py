@@ -1,11 +1,11 @@
 """Every way of saving one table gives its numbers, or a message that names the cell."""
 
-import h5py
+import os
+
 import numpy as np
 import pandas as pd
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
-from scipy.io import savemat
+from numpy.testing import assert_array_equal
 
 from gaussib._files import text
 from gaussib._files.recording import Selection, read_recording
@@ -22,7 +22,7 @@ NIGHT = pd.date_range("2024-03-01 23:58", periods=400, freq="s")
 def read(request, tmp_path, monkeypatch):
     """Reads text as a small file, and as a large one."""
     if request.param == "large":
-        monkeypatch.setattr(text, "LARGE_FILE", 0)
+        monkeypatch.setattr(text, "LARGE", 0)
 
     def read(content, options=None, **selection):
         path = tmp_path / "table.CSV"
@@ -79,6 +79,19 @@ SAME = {
     "past midnight": FRAME.assign(
         YEAR=NIGHT.strftime("%d/%m/%Y"), clock=NIGHT.strftime("%H:%M:%S")
     ).to_csv(index=False),
+    "MATLAB's durations": FRAME.assign(YEAR=[f"{i / 8} sec" for i in range(400)]).to_csv(
+        index=False
+    ),
+    "pandas' durations": FRAME.assign(YEAR=DAYS - DAYS[0]).to_csv(index=False),
+    "nanoseconds": FRAME.assign(YEAR=pd.date_range("2024", periods=400, freq="10ns")).to_csv(),
+    "a jittering clock": FRAME.assign(YEAR=FRAME.YEAR + VALUES[:, 1] / 20)
+    .rename(columns={"YEAR": "Elapsed Time"})
+    .to_csv(index=False),
+    "a logger's rows of units": CLEAN.replace("b\n", "b\nTS,Deg C,mV\n,Avg,Avg\n", 1),
+    "a name without a column": CLEAN.replace("b\n", "b,Comment\n", 1),
+    "statistics": CLEAN + "Mean,1.5,2.5\nSD,3.5,1.5\n",
+    "labels with a hash": FRAME.rename("#{}".format).to_csv(),
+    "a cell at the side": CLEAN.replace("\n", ",\n").replace(",\n1601,", ",7.5\n1601,"),
     "rounded times": FRAME.assign(YEAR=(np.arange(400) / 128).round(3)).to_csv(index=False),
 }
 
@@ -162,6 +175,58 @@ def test_an_error_cell_is_no_header(read):
         read("b\n#DIV/0!\n" + FRAME.b.to_csv(index=False, header=False))
 
 
+@pytest.mark.parametrize(
+    ("above", "message"),
+    [
+        ("b\nmissing\n", "row 2, column 'b': 'missing'"),
+        ("b\n<5\n", "row 2, column 'b': '<5'"),
+        ("b\noops\n", "row 2: 'oops' under 'b'.*--header 2"),
+        ("b (mV)\noops\n", "row 2: 'oops' under"),
+    ],
+)
+def test_a_word_under_the_header_of_one_column(read, above, message):
+    with pytest.raises(ValueError, match=message):
+        read(above + FRAME.b.to_csv(index=False, header=False))
+
+
+@pytest.mark.parametrize("above", ["Water level\nb\n", "Level\n\nb\n", "b\nmV\n", "# Level\nb\n"])
+def test_a_title_or_a_unit_with_one_column(read, above):
+    recording = read(above + FRAME.b.to_csv(index=False, header=False))
+    assert recording.channels == ["b"]
+    assert_array_equal(recording.trials, [VALUES[:, 1:]])
+    assert recording.notes[0].startswith("skipped row")
+
+
+@pytest.mark.parametrize("row", ["1599,err,err", "error,error,error", "####,1.5,2.5"])
+def test_a_failed_first_reading_is_no_header(read, row):
+    with pytest.raises(ValueError, match="row 2, column"):
+        read(CLEAN.replace("b\n", f"b\n{row}\n", 1))
+
+
+def test_evenly_numbered_columns_are_names(read):
+    frame = pd.DataFrame(VALUES[:, [0, 1, 1]], columns=[400, 410, 420])
+    assert read(frame.to_csv(index=False)).channels == ["400", "410", "420"]
+
+
+def test_a_comment_among_the_data_is_noted(read):
+    assert "skipped 1 comment, from row 102" in read(CLEAN.replace("\n1700", "\n# 1700")).notes
+
+
+def test_time_along_the_rows(read):
+    content = FRAME.T.to_csv(header=False)
+    with pytest.raises(ValueError, match="--transpose"):
+        read(content)
+    recording = read(content, ReadOptions(transpose=True))
+    assert recording.channels == ["débit", "b"]
+    assert_array_equal(recording.trials, [VALUES])
+
+
+def test_a_pipe_is_refused(tmp_path):
+    os.mkfifo(tmp_path / "pipe.csv")
+    with pytest.raises(ValueError, match="no ordinary file"):
+        read_recording(tmp_path / "pipe.csv")
+
+
 def test_another_encoding(read):
     assert read(CLEAN.encode("utf-16"), ReadOptions(encoding="utf-16")).channels == ["débit", "b"]
 
@@ -191,48 +256,5 @@ def test_measurements_are_not_taken_for_time(read):
     growth = 100 * 1.001 ** np.arange(400)
     content = FRAME.assign(population=growth, time=VALUES[::-1, 1]).to_csv(index=False)
     assert read(content).channels == ["débit", "b", "population", "time"]
-
-
-def save_hdf5_mat(path):
-    with h5py.File(path, "w", userblock_size=512) as file:
-        file["data"] = VALUES.T
-    with open(path, "r+b") as file:
-        file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\x00\x02IM")
-
-
-BINARY = {
-    "a.XLSX": lambda path: FRAME.assign(YEAR=DAYS).to_excel(path, startrow=2, engine="openpyxl"),
-    "a.parquet": lambda path: FRAME.assign(YEAR=DAYS).set_index("YEAR").to_parquet(path),
-    "a.npy": lambda path: np.save(path, FRAME.to_numpy()),
-    "records.npy": lambda path: np.save(path, FRAME.to_records().astype("i8,i8,f8,f8")),
-    "a.npz": lambda path: np.savez(path, t=FRAME.YEAR, data=VALUES, rate=128),
-    "a.mat": lambda path: savemat(path, {"EEG": {"data": VALUES, "note": "text"}}),
-    "hdf5.mat": save_hdf5_mat,
-}
-
-
-@pytest.mark.parametrize("name", BINARY)
-def test_binary_formats(tmp_path, name):
-    path = tmp_path / name
-    BINARY[name](path)
-    assert_allclose(read_recording(path).trials, [VALUES], rtol=1e-15)
-    path.write_bytes(path.read_bytes()[:600])
-    with pytest.raises(ValueError, match=f"{name}: it is damaged"):
-        read_recording(path)
-
-
-def test_arrays_that_need_a_choice(tmp_path):
-    np.savez(tmp_path / "a.npz", one=VALUES, other=VALUES.T)
-    with pytest.raises(ValueError, match=r"--variable among one \(400, 2\), other"):
-        read_recording(tmp_path / "a.npz")
-    with pytest.raises(ValueError, match="--transpose"):
-        read_recording(tmp_path / "a.npz", ReadOptions(variables=["other"]))
-    options = ReadOptions(variables=["other"], transpose=True)
-    assert_array_equal(read_recording(tmp_path / "a.npz", options).trials, [VALUES])
-
-
-def test_an_array_of_trials_stays_on_disk(tmp_path):
-    np.save(tmp_path / "a.npy", VALUES.reshape(4, 100, 2))
-    trials = read_recording(tmp_path / "a.npy").trials
-    assert isinstance(trials[0], np.memmap)
-    assert_array_equal(np.concatenate(trials), VALUES)
+    steps = np.where(VALUES[:, 1] > 1, 90, 0)
+    assert read(FRAME.assign(steps=steps).to_csv()).channels == ["débit", "b", "steps"]

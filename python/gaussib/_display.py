@@ -67,6 +67,8 @@ def _summary(ib: Any) -> list[str]:
     lines = [f"Bottleneck: {ib.information:.4f} bits, {counted(modes, 'mode')}; {sizes}"]
     if hasattr(ib, "windows"):
         lines[0] += f"; {counted(ib.windows, 'window')}"
+        if ib.dropped_windows:
+            lines[0] += f", and {ib.dropped_windows:,} left out at gaps"
     if ib.channels:
         lines.append(f"channels: {listed(ib.channels)}")
     if ib.target_channels and ib.target_channels != ib.channels:

@@ -2,7 +2,7 @@
 
 import importlib
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -18,13 +18,13 @@ _LAZY_MODULES = ("gaussib.movies", "gaussib.retina")
 
 
 def save(thing: Stateful, path: PathLike) -> None:
-    import zipfile
+    with replacing(path) as file:
+        write(thing, file)
 
+
+def write(thing: Stateful, file: BinaryIO) -> None:
     arrays = {VERSION_KEY: np.array(FORMAT_VERSION), **dict(_flattened(thing, ""))}
-    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
-        for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.save(member, array, allow_pickle=False)
+    np.savez(file, **arrays)  # type: ignore[arg-type]
 
 
 def load(path: PathLike) -> Any:

@@ -1,5 +1,6 @@
 """Files of arrays: .npy, .npz and MATLAB's .mat."""
 
+import math
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NoReturn
@@ -11,10 +12,9 @@ from gaussib._display import listed
 from gaussib._extras import require
 from gaussib._files.archive import VERSION_KEY, read_npz
 from gaussib._files.guards import reading, require_memory
-from gaussib._files.table import Cells, ReadOptions, Table, numbered
+from gaussib._files.table import Cells, ReadOptions, Table, numbered, require_time_first
 
 _MATLAB_HDF5 = 2
-_MOST_COLUMNS = 100_000
 
 
 def read_arrays(path: Path) -> dict[str, Array]:
@@ -31,30 +31,31 @@ def read_arrays(path: Path) -> dict[str, Array]:
 def read_array_table(path: Path, options: ReadOptions) -> Table:
     variables = read_arrays(path)
     if VERSION_KEY in variables:
-        raise ValueError("it is a saved result and no recording; open it with gaussib.load")
+        raise ValueError("it is a saved result and no recording; open it with gaussib solve")
     wanted = options.variables or _recording(variables, options.transpose)
     if absent := [name for name in wanted if name not in variables]:
         _refuse_choice(variables, f"it has no variable {absent[0]!r}")
     chosen = {name: _time_first(variables[name], options.transpose) for name in wanted}
     if len({array.shape[:-1] for array in chosen.values()}) > 1:
         _refuse_choice(chosen, "these variables differ in length")
-    notes = [f"read {listed(list(chosen))}"] if len(variables) > 1 else []
-    names: list[str] = []
-    columns: list[Cells] = []
+    table = Table([], [], [f"read {listed(list(chosen))}"] if any(chosen) else [])
     for name, array in chosen.items():
+        require_time_first(array.shape, options)
         for label, column in _columns(name, array, alone=len(chosen) == 1):
-            names.append(label)
-            columns.append(column)
-    whole = array if len(chosen) == 1 and array.dtype.kind in "fiub" else None
-    return Table(names, columns, array=whole, notes=notes)
+            table.names.append(label)
+            table.columns.append(column)
+    if array.ndim == 3:
+        table.notes.append(f"took the shape {array.shape} as (trials, time, channels)")
+    table.array = array if len(chosen) == 1 and array.dtype.kind in "fiub" else None
+    return table
 
 
-def _recording(variables: dict[str, Array], transpose: bool) -> list[str]:
+def _recording(variables: dict[str, Array], transpose: bool | None) -> list[str]:
     """The one long array, and the vectors of its length, such as its times."""
     arrays = {
         name: _time_first(array, transpose)
         for name, array in variables.items()
-        if not name or (array.size > 1 and array.dtype.kind in "fiubM")
+        if not name or (array.size > 1 and array.dtype.kind in "fiubcM")
     }
     wide = [name for name, array in arrays.items() if array.shape[-1] > 1]
     if not arrays:
@@ -73,7 +74,7 @@ def _refuse_choice(variables: dict[str, Array], problem: str) -> NoReturn:
     raise ValueError(f"{problem}; choose with --variable among {listed(shapes)}")
 
 
-def _time_first(array: Array, transpose: bool) -> Array:
+def _time_first(array: Array, transpose: bool | None) -> Array:
     """(time, columns) or (trials, time, columns). MATLAB's row vectors are single columns."""
     if array.ndim < 2 or (array.ndim == 2 and len(array) == 1):
         return array.reshape(-1, 1)
@@ -94,11 +95,7 @@ def _columns(name: str, array: Array, alone: bool) -> Iterator[tuple[str, Cells]
             "a recording is (time,), (time, channels) or (trials, time, channels) of real numbers; "
             f"found {array.shape} of {array.dtype}"
         )
-    length, width = array.shape[-2:]
-    if width > min(length, _MOST_COLUMNS):
-        raise ValueError(
-            f"it has {width} channels of {length} samples; give --transpose if time is last"
-        )
+    width = array.shape[-1]
     for i, place in enumerate(numbered(width)):
         label = name if name and width == 1 else place if alone else f"{name} {i + 1}"
         yield label, array[..., i]
@@ -107,23 +104,38 @@ def _columns(name: str, array: Array, alone: bool) -> Iterator[tuple[str, Cells]
 def _read_matlab(path: Path) -> dict[str, Array]:
     from scipy.io import matlab
 
-    require_memory(path.stat().st_size)
-    with path.open("rb") as file, reading("a MATLAB file"):
-        if matlab.matfile_version(file)[0] != _MATLAB_HDF5:
-            return dict(_fields(matlab.loadmat(file, simplify_cells=True), ""))
-        with require("h5py", "tables").File(file) as root:
-            # MATLAB writes column-major, so HDF5 shows its axes reversed.
-            return {name: array.T for name, array in _fields(root, "")}
+    with path.open("rb") as file:
+        with reading("a MATLAB file"):
+            if matlab.matfile_version(file)[0] == _MATLAB_HDF5:
+                variables = dict(_fields(require("h5py", "tables").File(file), ""))
+                sizes = [dataset.nbytes for dataset in variables.values()]
+            else:
+                variables = {}
+                sizes = [8 * math.prod(shape) for _, shape, _ in matlab.whosmat(file)]
+        require_memory(sum(sizes))
+        with reading("a MATLAB file"):
+            if variables:  # MATLAB writes column-major, so HDF5 shows its axes reversed.
+                return {name: np.asarray(dataset).T for name, dataset in variables.items()}
+            fields = _fields(matlab.loadmat(file, simplify_cells=True), "")
+            return {name: np.asarray(value) for name, value in fields}
 
 
-def _fields(struct: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Array]]:
-    """The numeric arrays of nested structs, as "outer.inner"."""
+def _fields(struct: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+    """The numeric arrays of nested structs and cells, as "outer.inner" and "cells.1"."""
     for name, value in struct.items():
         if name.startswith(("__", "#")):
             continue
+        if hasattr(value, "toarray"):
+            require_memory(8 * math.prod(value.shape))
+            value = value.toarray()
+        if isinstance(value, list) or (isinstance(value, np.ndarray) and value.dtype == object):
+            value = {str(i): cell for i, cell in enumerate(value, 1)}
         if isinstance(value, Mapping):
             yield from _fields(value, f"{prefix}{name}.")
-        elif getattr(value, "attrs", {}).get("MATLAB_class") != b"char":
-            array = np.asarray(None if isinstance(value, list) else value)
-            if array.dtype.kind in "fiubc":
-                yield prefix + name, array
+        elif _is_numeric(value):
+            yield prefix + name, value
+
+
+def _is_numeric(value: Any) -> bool:
+    is_text = getattr(value, "attrs", {}).get("MATLAB_class") == b"char"
+    return not is_text and np.dtype(getattr(value, "dtype", type(value))).kind in "fiubc"

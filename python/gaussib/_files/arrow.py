@@ -22,11 +22,18 @@ def read_parquet(path: Path, options: ReadOptions) -> Table:
         require_memory(16 * source.metadata.num_rows * source.metadata.num_columns)
         with reading("a Parquet file"):
             table = source.read()
-    names = ["" if name.startswith("__index_level_") else name for name in table.column_names]
-    return Table(names, _columns(table), decimal=options.decimal, in_block=True)
+    # pandas stores an index without a name last; in its other formats it comes first.
+    unnamed = [name.startswith("__index_level_") for name in table.column_names]
+    table = table.select(sorted(range(len(unnamed)), key=lambda i: not unnamed[i]))
+    names = [""] * sum(unnamed) + table.column_names[sum(unnamed) :]
+    with reading("a Parquet file"):
+        columns, array = _columns(table)
+    return Table(names, columns, decimal=options.decimal, array=array)
 
 
-def read_delimited(path: Path, encoding: str, delimiter: str, layout: Layout) -> list[Cells]:
+def read_delimited(
+    path: Path, encoding: str, delimiter: str, layout: Layout
+) -> tuple[list[Cells], Array]:
     """Raises a ValueError at any row that is not regular."""
     import pyarrow as pa
     from pyarrow import csv
@@ -51,19 +58,21 @@ def read_delimited(path: Path, encoding: str, delimiter: str, layout: Layout) ->
         table = csv.read_csv(file, read, parse, convert)
     if any(pa.types.is_binary(column.type) for column in table.columns):
         raise ValueError("undecodable text")
-    columns = _columns(table)
+    columns, array = _columns(table)
     texts = [column for column in columns if isinstance(column, list)]
     if delimiter == " " and any("" in column for column in texts):
         raise ValueError("a run of spaces")
+    if any("\n" in "".join(column) for column in texts):
+        raise ValueError("a cell of several lines")
     if isinstance(columns[0], list) and any(cell.startswith("#") for cell in columns[0]):
         raise ValueError("a comment")
-    return columns
+    return columns, array
 
 
-def _columns(table: Any) -> list[Cells]:
-    """Columns of numbers are rows of one block, so that neighbours need no second copy."""
+def _columns(table: Any) -> tuple[list[Cells], Array]:
+    """The columns, and one array that holds those of numbers, so that they need no second copy."""
     block = np.empty((table.num_columns, table.num_rows))
-    return [_cells(column, row) for column, row in zip(table.columns, block, strict=True)]
+    return [_cells(column, row) for column, row in zip(table.columns, block, strict=True)], block.T
 
 
 def _cells(column: Any, row: Array) -> Cells:
@@ -73,7 +82,8 @@ def _cells(column: Any, row: Array) -> Cells:
     if types.is_decimal(kind):
         return _cells(column.cast("float64"), row)
     if types.is_null(kind):
-        return np.full(len(column), np.nan)
+        row[:] = np.nan
+        return row
     if types.is_floating(kind) or types.is_integer(kind) or types.is_duration(kind):
         letter = "f" if types.is_floating(kind) else "u" if types.is_unsigned_integer(kind) else "i"
         return _array(column, letter, row)

@@ -1,10 +1,12 @@
 """Files that appear whole or not at all."""
 
+import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
+from gaussib._files.guards import naming, require_file
 from gaussib._state import PathLike
 
 
@@ -12,6 +14,11 @@ from gaussib._state import PathLike
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
     """A new file that takes the place of `path`, and its permissions, if the block succeeds."""
     target = os.path.realpath(path)
+    if os.path.exists(target):
+        with naming(path):
+            require_file(target)
+        if not os.access(target, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), os.fspath(path))
     draft = os.path.join(os.path.dirname(target), f".gaussib-{os.urandom(8).hex()}.tmp")
     try:
         with open(draft, "xb") as file:

@@ -31,7 +31,10 @@ _LONGEST_NUMBER = 400
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _HOURS = r"(\d+):(\d\d(?:\.\d+)?)(?::(\d\d(?:[.,]\d+)?))? ?([ap]m)?"
-CLOCK = re.compile(rf"(?:(\d+) days?,? )?{_HOURS}", re.IGNORECASE)
+CLOCK = re.compile(
+    rf"(?:(\d+) days?,? )?{_HOURS}|(-?\d+(?:\.\d+)?(?:e-\d+)?) (sec|days)", re.IGNORECASE
+)
+"""A time of day, or a duration as pandas or MATLAB writes it."""
 _DATE = re.compile(
     r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d{4}[-/]\d\d?|\d\d?/\d{4}|\d{4}-?Q[1-4]"
     rf"|(?:\d{{1,4}}[-/. ]*)?{_MONTH}[-/ ]*\d{{1,4}}(?:,? \d{{4}})?)"
@@ -81,5 +84,6 @@ def number(cell: Cell, decimal: str) -> float | None:
 
 def decimal_mark(cells: Iterable[Cell]) -> str | None:
     """The mark that most of the cells need. "12" and "1,234" are numbers under either."""
-    votes = sum((number(cell, ",") is None) - (number(cell, ".") is None) for cell in cells)
+    marked = (cell for cell in cells if isinstance(cell, str) and ("." in cell or "," in cell))
+    votes = sum((number(cell, ",") is None) - (number(cell, ".") is None) for cell in marked)
     return None if votes == 0 else "." if votes > 0 else ","

@@ -8,11 +8,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaussib._arguments import Array
-from gaussib._files.cells import Cell, Kind, decimal_mark, is_dressed_number, kind_of, number
+from gaussib._files.cells import (
+    MISSING,
+    Cell,
+    Kind,
+    decimal_mark,
+    is_dressed_number,
+    kind_of,
+    number,
+)
 from gaussib._files.dates import is_clock, seconds
 from gaussib._files.table import Cells, Table, distinct
 
-_NOT_PLAIN = re.compile(r"[^-+.\deE\n]")
+_ISO_TIME = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?)?"
 
 
 @dataclass(eq=False)
@@ -37,6 +45,19 @@ def parse_columns(table: Table) -> list[Column]:
     return columns
 
 
+def numbers_of(table: Table) -> tuple[Array, list[Column]]:
+    """A table that is a matrix, (rows, columns), and the columns that label its rows."""
+    columns = parse_columns(table)
+    numeric = [c for c in columns if c.kind == Kind.NUMBER and not (c is columns[0] and c.unnamed)]
+    if not numeric:
+        raise ValueError("it has no column of numbers")
+    for column in numeric:
+        if column.fault is not None:
+            raise complaint(column, table, "correct the cell")
+    labels = [column for column in columns if column.kind == Kind.TEXT]
+    return np.array([column.values for column in numeric]).T, labels
+
+
 def complaint(column: Column, table: Table, remedy: str) -> ValueError:
     assert column.fault is not None
     index, problem = column.fault
@@ -50,8 +71,7 @@ def _parsed(name: str, cells: Cells, table: Table) -> Column:
     if isinstance(cells, np.ndarray):
         if cells.dtype.kind == "M":
             return Column(name, cells, Kind.TIME, seconds(cells))
-        empty = table.array is None and cells.size and np.isnan(cells.flat[0])
-        empty = empty and np.isnan(cells).all()
+        empty = table.is_plain and np.isnan(cells[0]) and np.isnan(cells).all()
         return Column(name, cells, Kind.EMPTY if empty else Kind.NUMBER, cells)
     if (plain := _plain_numbers(cells, table)) is not None:
         return Column(name, cells, Kind.NUMBER, plain)
@@ -72,25 +92,25 @@ def _parsed(name: str, cells: Cells, table: Table) -> Column:
 
 
 def _plain_numbers(cells: Sequence[Cell], table: Table) -> Array | None:
-    """The usual column, at the speed of NumPy."""
-    texts = [cell for cell in cells if isinstance(cell, str)]
-    pointed = table.decimal == "." or (table.decimal is None and not table.semicolons)
-    if texts and (not pointed or _NOT_PLAIN.search("\n".join(texts))):
+    """The usual column, of numbers and missing values, without a look at each cell."""
+    mark = table.decimal or (None if table.semicolons else ".")
+    texts = [cell for cell in cells if isinstance(cell, str) and cell not in MISSING]
+    if texts and (mark is None or re.search(rf"[^-+\deE{mark}]", "".join(texts))):
         return None
+    if mark == ",":
+        cells = [cell.replace(",", ".") if isinstance(cell, str) else cell for cell in cells]
     try:
-        return np.array(cells, dtype=float)
+        values = np.array([np.nan if cell in MISSING else cell for cell in cells], dtype=float)
     except ValueError:
         return None
+    return None if np.isnan(values).all() else values
 
 
 def _plain_times(cells: Sequence[Cell]) -> Array | None:
-    iso = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?"
-    if not re.fullmatch(iso, str(cells[0])) or re.search(
-        rf"(?m)^(?!{iso}$)", "\n".join(map(str, cells))
-    ):
+    if not all(map(re.compile(_ISO_TIME).fullmatch, map(str, cells))):
         return None
     try:
-        return seconds(np.array(cells, dtype="datetime64[us]"))
+        return seconds(np.array(cells, dtype="datetime64"))
     except ValueError:
         return None
 

@@ -17,7 +17,7 @@ DAY = 86_400
 def seconds(times: Array | Sequence[str]) -> Array:
     """Of datetime64 values or of text. NaN stands for "" and for what cannot be read."""
     if isinstance(times, np.ndarray):
-        instants = times.astype("datetime64[us]")
+        instants = times.astype(np.result_type(times, "datetime64[s]"))
         known = instants[~np.isnat(instants)]
         since: Array = (instants - known[0]) if known.size else instants - instants
         return since / np.timedelta64(1, "s")
@@ -48,6 +48,8 @@ def _clock_seconds(text: str) -> float:
     match = CLOCK.fullmatch(text)
     if match is None:
         return math.nan
+    if match[6]:
+        return float(match[6]) * (1 if match[7].lower() == "sec" else DAY)
     days, hours, minutes, rest = (float(x.replace(",", ".")) for x in match.groups("0")[:4])
     if match[5]:
         hours = hours % 12 + 12 * (match[5].lower() == "pm")

@@ -1,6 +1,7 @@
 """What every reader refuses, in words that name the file."""
 
 import os
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -21,8 +22,10 @@ def reading(expected: str) -> Iterator[None]:
     """Libraries report a bad file by many kinds of exception; this makes each a ValueError."""
     try:
         yield
-    except (ImportError, MemoryError):
+    except ImportError:
         raise
+    except MemoryError as error:
+        raise ValueError(f"it is damaged, or too large for the memory: {error}") from None
     except Exception as error:
         if isinstance(error, OSError) and error.filename is not None:
             raise
@@ -30,13 +33,23 @@ def reading(expected: str) -> Iterator[None]:
         raise ValueError(f"it is damaged, or is not {expected}: {cause}") from error
 
 
+def require_file(path: PathLike) -> None:
+    """A pipe could be read only once, and a device must not be replaced."""
+    if not stat.S_ISREG(os.stat(path).st_mode):
+        raise ValueError("it is a folder, a pipe or a device, and no ordinary file")
+
+
 def require_memory(size: int) -> None:
-    """Refuses a file whose contents need more than the machine's memory."""
+    """Refuses a file whose contents need more than the machine's memory, or the process's limit."""
     if not hasattr(os, "sysconf"):
         return
+    import resource
+
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    if (cap := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
+        memory = min(memory, cap)
     if size > memory:
         raise ValueError(
-            f"it needs {size / 1e9:.1f} GB of memory, but this machine has {memory / 1e9:.1f} GB; "
+            f"it needs {size / 1e9:.1f} GB of memory, but only {memory / 1e9:.1f} GB is available; "
             "a recording of any size can be read from a .npy file"
         )

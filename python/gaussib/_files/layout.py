@@ -3,22 +3,31 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from gaussib._display import counted
 from gaussib._files.cells import Cell, Kind, decimal_mark, is_dressed_number, is_value, kind_of
 from gaussib._files.table import Cells, ReadOptions, numbered
 
-SAMPLE_ROWS = 200
-SAMPLE_CELLS = 1000
+BODY_ROWS = 12
+BODY_COLUMNS = 64
+"""The corner of the data that shows its form."""
+_SAMPLE_ROWS = 200
+_SAMPLE_CELLS = 400
 _UNIT = re.compile(r"[(\[].*[)\]]|[-%1]?|[kmµμunp]?(?:[VAsmg]|Hz|Pa)|°.|deg|a\.u\.|\S+/\S+")
+_FAILED_READING = re.compile(
+    r".*\d[.,]\d.*|[#<>?].*|missing|err(?:or)?|unknown|invalid|overflow|no data", re.IGNORECASE
+)
 
 
 class Row(NamedTuple):
     number: int
     cells: Sequence[Cell]
     comment: bool = False
+
+    def __str__(self) -> str:
+        return f"{' | '.join(map(_as_name, self.cells[: _used(self)]))!r:.60}"
 
 
 class Layout(NamedTuple):
@@ -29,71 +38,79 @@ class Layout(NamedTuple):
 
 
 def sample(rows: Iterable[Row]) -> list[Row]:
-    """The first rows that are not empty, as many as it takes to see the table's form."""
+    """The first rows that are not empty, until the later half are data."""
     head: list[Row] = []
     for row in rows:
-        if any(cell != "" for cell in row.cells):
+        if _used(row):
             head.append(row)
-            enough = len(head) * len(row.cells) > SAMPLE_CELLS or len(head) > SAMPLE_ROWS
+            enough = len(head) * len(row.cells) > _SAMPLE_CELLS or len(head) > _SAMPLE_ROWS
             if enough and len(head) > 24 and all(map(_holds_values, head[len(head) // 2 :])):
                 break
-            if len(head) > 5 * SAMPLE_ROWS:
+            if len(head) > 5 * _SAMPLE_ROWS:
                 break
     return head
 
 
 def body_of(head: list[Row]) -> list[Row]:
-    """The rows that are most surely data: those of the usual width in the later half."""
+    """The rows that are most surely data: the last few of the usual width."""
     later = [row for row in head if not row.comment]
     later = later[len(later) // 2 :]
     widths = Counter(len(row.cells) for row in later)
     width = max(widths, key=widths.__getitem__, default=0)
-    return [row for row in later if len(row.cells) == width]
+    return [row for row in later if len(row.cells) == width][-BODY_ROWS:]
 
 
-def find_layout(head: list[Row], options: ReadOptions, commas: bool = False) -> Layout:
-    """`head` is a `sample`. `commas` says that the cells were split at commas."""
+def find_layout(head: list[Row], options: ReadOptions, delimiter: str = "") -> Layout:
+    """`head` is a `sample`. A spreadsheet has no `delimiter`."""
     body = body_of(head)
     if not body:
         raise ValueError("it is empty")
-    columns = list(zip(*(row.cells for row in body), strict=True))
+    width = len(body[0].cells)
+    columns = list(zip(*(row.cells[:BODY_COLUMNS] for row in body), strict=True))
     valued = [i for i, column in enumerate(columns) if _mostly_values(column)]
     if options.header is None:
-        start = _first_data(head, valued, len(columns))
-        header = _best_header(head[:start], valued, len(columns), commas)
+        start = _first_data(head, valued, width)
+        header = _best_header(head[:start], valued, width, delimiter)
     else:
         start = sum(row.number <= options.header for row in head)
         header = next((row for row in head if row.number == options.header), None)
         if options.header and header is None:
             raise ValueError(f"--header {options.header} names an empty row or one too far down")
-        while start < len(head) and head[start].comment:
+        while start < len(head) and (head[start].comment or _is_units(head[start], valued)):
             start += 1
     if start == len(head):
         raise ValueError("it has no rows of numbers")
-    names = numbered(len(columns))
-    if header is not None:
-        names = _names(header, head[start], len(columns), commas)
+    names = numbered(width) if header is None else _names(header, head[start], width, delimiter)
     notes = []
     if skipped := [row for row in head[:start] if row is not header]:
-        notes.append(f"skipped {counted(len(skipped), 'row')} above the data")
+        more = f", and {counted(len(skipped) - 1, 'row')} above it" if skipped[1:] else ""
+        notes.append(f"skipped row {skipped[-1].number}, {skipped[-1]}{more}")
     decimal = options.decimal or decimal_mark(cell for i in valued for cell in columns[i])
     return Layout(names, head[start].number, decimal, notes)
 
 
-def transposed(rows: Iterable[Row], layout: Layout) -> list[Cells]:
-    """The columns of the data's rows. An empty row gives empty cells."""
-    width = len(layout.names)
+def columns_of(rows: Iterable[Row], width: int) -> list[Cells]:
+    """An empty row gives empty cells."""
     table = []
-    for number, cells, _ in rows:
+    for row in rows:
+        cells = row.cells
         if len(cells) != width:
             if any(cells[width:] if len(cells) > width else cells):
                 raise ValueError(
-                    f"row {number} has {counted(len(cells), 'cell')} where the table has {width}: "
-                    f"{' | '.join(map(str, cells))!r:.60}"
+                    f"row {row.number} has {counted(len(cells), 'cell')} where the table has "
+                    f"{width}: {row}; correct it, or give --header if the names are further down"
                 )
             cells = [*cells, *[""] * width][:width]
         table.append(cells)
     return list(zip(*table, strict=True))
+
+
+def _used(row: Row) -> int:
+    """The number of cells, up to the last that is not empty."""
+    count = len(row.cells)
+    while count and row.cells[count - 1] == "":
+        count -= 1
+    return count
 
 
 def _holds_values(row: Row) -> bool:
@@ -101,12 +118,27 @@ def _holds_values(row: Row) -> bool:
 
 
 def _mostly_values(column: Sequence[Cell]) -> bool:
-    kinds = Counter(map(kind_of, column))
-    return kinds[Kind.NUMBER] + kinds[Kind.TIME] > kinds[Kind.TEXT]
+    kinds = list(map(kind_of, column))
+    return kinds.count(Kind.NUMBER) + kinds.count(Kind.TIME) > kinds.count(Kind.TEXT)
 
 
-def _kinds(row: Row, valued: list[int]) -> Counter[Kind]:
-    return Counter(kind_of(row.cells[i]) for i in valued if i < len(row.cells))
+def _filled(row: Row, valued: list[int]) -> list[Cell]:
+    """The row's cells in the columns of values, but for the missing ones."""
+    cells = (row.cells[i] for i in valued if i < len(row.cells))
+    return [cell for cell in cells if kind_of(cell) != Kind.EMPTY]
+
+
+def _is_wordy(row: Row, valued: list[int]) -> bool:
+    cells = _filled(row, valued)
+    return 2 * sum(map(is_value, cells)) < len(cells)
+
+
+def _is_units(row: Row, valued: list[int]) -> bool:
+    return _is_wordy(row, valued) and all(_UNIT.fullmatch(_as_name(cell)) for cell in row.cells)
+
+
+def _is_names(row: Row, valued: list[int]) -> bool:
+    return not row.comment and _is_wordy(row, valued) and 2 * _used(row) > len(valued)
 
 
 def _first_data(head: list[Row], valued: list[int], width: int) -> int:
@@ -114,95 +146,103 @@ def _first_data(head: list[Row], valued: list[int], width: int) -> int:
     if not valued:
         return int(not head[0].comment)
     for start, row in enumerate(head):
-        kinds = _kinds(row, valued)
-        if len(row.cells) >= width and not row.comment and kinds.keys() - {Kind.EMPTY}:
-            sparse = 2 * kinds[Kind.EMPTY] >= len(valued) and start + 1 < len(head)
-            if not kinds[Kind.TEXT] and not (sparse and _is_wordy(head[start + 1], valued)):
+        cells = _filled(row, valued)
+        if len(row.cells) >= width and not row.comment and cells and all(map(is_value, cells)):
+            sparse = 2 * len(cells) <= len(valued) and start + 1 < len(head)
+            if not (sparse and _is_wordy(head[start + 1], valued)):
                 break
-    while start > 0 and _is_flawed_data(head[start - 1], valued, width, topmost=start == 1):
+    while start > 0 and _is_flawed_data(head[:start], valued, width):
         start -= 1
-    named = start > 0 and _is_wordy(head[start - 1], valued) and not head[start - 1].comment
-    if not (named and _fills(head[start - 1], valued)) and _has_numeric_names(head[start:]):
+    if not (start and _is_names(head[start - 1], valued)) and _has_numeric_names(head[start:]):
         start += 1
     return start
 
 
-def _is_wordy(row: Row, valued: list[int]) -> bool:
-    kinds = _kinds(row, valued)
-    return kinds[Kind.TEXT] > kinds[Kind.NUMBER] + kinds[Kind.TIME]
-
-
-def _fills(row: Row, valued: list[int]) -> bool:
-    return 2 * sum(cell != "" for cell in row.cells) > len(valued)
-
-
-def _is_flawed_data(row: Row, valued: list[int], width: int, topmost: bool) -> bool:
+def _is_flawed_data(rows: list[Row], valued: list[int], width: int) -> bool:
+    """Of the last of `rows`, which stands just above the data."""
+    *above, row = rows
     if row.comment:
         return False
     if len(row.cells) != width:
         return len(row.cells) > 1 and all(kind_of(cell) != Kind.TEXT for cell in row.cells)
-    cells = [row.cells[i] for i in valued if row.cells[i] != ""]
-    if _is_wordy(row, valued):
-        dressed = all(re.search(r"\d[.,]\d|^#", str(cell)) for cell in cells)
-        return dressed and (not topmost or width == 1)
-    return bool(cells)
+    if not _is_wordy(row, valued):
+        return any(row.cells[i] != "" for i in valued)
+    cells = _filled(row, valued)
+    if not any(len(other.cells) == width and _is_names(other, valued) for other in above):
+        return width == 1 and is_dressed_number(cells[0]) and not re.search(r"[^\W\d]", str(row))
+    numbers = any(is_value(cell) and not _UNIT.fullmatch(_as_name(cell)) for cell in cells)
+    return numbers or all(_FAILED_READING.fullmatch(str(cell)) for cell in cells)
 
 
 def _has_numeric_names(rows: list[Row]) -> bool:
-    """Whether the first row is a header such as "0,1,2", ",0,1" or "time,400,410"."""
+    """Whether the first row is a header such as "1,2,3", ",0,1" or "time,400,410"."""
     first, *rest = texts = [_as_name(cell) for cell in rows[0].cells]
-    below = [_as_name(row.cells[0]) for row in rows[1:4]]
     labelled = not is_value(first) and not is_dressed_number(first)
     names = rest if labelled else texts
-    if len(below) < 3 or not names or not all(name.isdecimal() for name in names):
+    if len(rows) < 2 or not names or not all(re.fullmatch(r"\d{1,9}", name) for name in names):
         return False
     steps = {int(b) - int(a) for a, b in pairwise(names)}
+    below = [_as_name(row.cells[0]) for row in rows[1:4]]
     if labelled and all(map(is_value, below)):
         return all(step > 0 for step in steps)
-    if steps - {1} or int(names[0]) > (9999 if labelled else 0):
+    if len(below) < 3 or len(steps) > 1 or min(steps, default=1) < 1:
         return False
-    fractions = any(re.search(r"\d[.,]\d", str(cell)) for cell in rows[1].cells[-len(names) :])
-    return len(names) > 2 or (fractions and (labelled or not _counts_from_zero(below)))
+    as_pandas = names[0] == "0" and steps <= {1}
+    if as_pandas and len(names) > 2:
+        return True
+    fractions = any(re.search(r"\d[.,]\d", _as_name(cell)) for cell in rows[1].cells[-len(names) :])
+    return fractions and (as_pandas or len(names) > 2) and not _counts_on([first, *below])
 
 
-def _counts_from_zero(cells: list[str]) -> bool:
+def _counts_on(cells: list[str]) -> bool:
     try:
-        a, b, c = (float(cell.replace(",", ".")) for cell in cells)
+        a, b, c = (
+            float(y.replace(",", ".")) - float(x.replace(",", ".")) for x, y in pairwise(cells)
+        )
     except ValueError:
         return False
-    return abs(b - 2 * a) + abs(c - 3 * a) <= abs(a) / 2
+    return abs(b - a) + abs(c - a) <= abs(a) / 2
 
 
-def _best_header(above: list[Row], valued: list[int], width: int, commas: bool) -> Row | None:
-    """Of the two rows above the data, that with more names that are not units; else the lower."""
+def _best_header(above: list[Row], valued: list[int], width: int, delimiter: str) -> Row | None:
+    """Of the rows just above the data, that with the most names that are not units."""
 
     def names(row: Row) -> int:
-        return len({cell for cell in row.cells if not _UNIT.fullmatch(str(cell))})
+        return len({cell for cell in row.cells if not _UNIT.fullmatch(_as_name(cell))})
 
     def fits(row: Row) -> bool:
-        used = max(i for i, cell in enumerate(row.cells) if cell != "") + 1
         if row.comment:
-            return used == width
-        least = 2 if commas else max(valued, default=0)
-        return used <= width and len(row.cells) >= min(least, width) and _fills(row, valued[:2])
+            return _used(row) == width
+        least = 2 if delimiter == "," else max(valued, default=0)
+        filled = _used(row) == width or 2 * sum(cell != "" for cell in row.cells) > len(valued[:2])
+        enough = filled and len(row.cells) >= min(least, width)
+        return enough and (_used(row) <= width or (delimiter != " " and width > 1))
 
-    fitting = [row for row in above[-2:] if fits(row)]
-    if len(fitting) == 2 and fitting[0].comment and not fitting[1].comment:
-        return fitting[1]
-    return max(reversed(fitting), key=lambda row: (len(row.cells), names(row)), default=None)
+    near = [*takewhile(lambda row: _is_names(row, valued), above[:-5:-1]), *above[:-3:-1]]
+    fitting = sorted({row.number: row for row in near if fits(row)}.values(), reverse=True)
+    if fitting and not fitting[0].comment:
+        fitting = [row for row in fitting if not row.comment]
+    if width == 1 and len(fitting) > 1 and names(fitting[0]):
+        lower, upper = fitting[:2]
+        is_title = " " in re.sub(r" *[(\[].*", "", str(upper.cells[0]))
+        if upper.number + 1 == lower.number and not (is_title or upper.comment):
+            raise ValueError(
+                f"row {lower.number}: {lower} under {upper} may be the column's name or a bad "
+                f"cell; give --header {lower.number}, or correct or empty the cell"
+            )
+    return max(fitting, key=lambda row: (-abs(len(row.cells) - width), names(row)), default=None)
 
 
-def _names(header: Row, first: Row, width: int, commas: bool) -> list[str]:
+def _names(header: Row, first: Row, width: int, delimiter: str) -> list[str]:
     names = [_as_name(cell) for cell in header.cells]
-    used = max(i for i, cell in enumerate(first.cells) if cell != "") + 1
-    label = first.cells[0]
+    used, label = _used(first), first.cells[0]
     if len(names) == used - 1 and (label in ("0", "1") or kind_of(label) != Kind.NUMBER):
-        return ["", *names, *[""] * width][:width]  # R writes no name above its row names.
+        names.insert(0, "")  # R writes no name above its row names.
     if len(names) < used:
-        remedy = "save it with semicolons if it has decimal commas, or " if commas else ""
+        commas = "save it with semicolons if it has decimal commas, or " * (delimiter == ",")
         raise ValueError(
             f"row {header.number} has {counted(len(names), 'name')} for {used} columns; "
-            f"{remedy}give --header 0 if it is no header"
+            f"{commas}give --header 0 if it is no header"
         )
     return [*names, *[""] * width][:width]
 

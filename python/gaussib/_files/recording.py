@@ -3,9 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -14,9 +13,9 @@ from gaussib._display import counted, listed
 from gaussib._files.arrays import read_array_table
 from gaussib._files.arrow import read_parquet
 from gaussib._files.cells import Kind
-from gaussib._files.columns import Column, complaint, parse_columns
-from gaussib._files.guards import naming
-from gaussib._files.table import Cells, ReadOptions, Table, tidy
+from gaussib._files.columns import Column, complaint, numbers_of, parse_columns
+from gaussib._files.guards import naming, require_file
+from gaussib._files.table import Cells, ReadOptions, Table, numbered, require_time_first, tidy
 from gaussib._files.text import read_text
 from gaussib._files.time_axis import TimeAxis, find_time_axis
 from gaussib._files.workbook import read_workbook
@@ -26,7 +25,10 @@ _READERS: dict[str, Callable[[Path, ReadOptions], Table]] = {
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), read_workbook),
     **dict.fromkeys((".parquet", ".pq"), read_parquet),
 }
-_SUMMARY = re.compile(r"(?:grand )?(?:total|sum|mean|average)s?:?", re.IGNORECASE)
+_SUMMARY = re.compile(
+    r"(?:(?:grand )?total|sum|mean|average|median|min|max|sd|std|stdev|sem)s?:?", re.IGNORECASE
+)
+_REMEDY = "correct or empty the cell, or leave the column out with --exclude"
 NO_TIME = "none"
 
 
@@ -53,16 +55,23 @@ class Recording:
     rows: list[range]
     """Each trial's indices among the file's rows of data."""
     time: Column | None
+    step: float
+    """Between rows, in the unit of `time`; 0 if there is none."""
     notes: list[str]
+    place: Callable[[int, int], str]
+    """From a trial and a sample of it, both from 0, to the file's own row."""
 
 
 def read_table(path: Path, options: ReadOptions) -> Table:
+    require_file(path)
     read = _READERS.get(path.suffix.lower(), read_text)
-    if options.transpose and read is not read_array_table:
-        raise ValueError("--transpose is for .npy, .npz and .mat; a table has a row for each time")
     table = read(path, options)
-    if not table.columns or not len(table.columns[0]):
+    if not table.columns or not np.size(table.columns[0][:1]):
         raise ValueError("it has no rows of numbers")
+    if options.transpose and read is not read_array_table:
+        matrix, labels = numbers_of(table)
+        names = list(map(str, labels[0].cells)) if labels else numbered(len(matrix))
+        return Table(names, list(matrix), table.notes, array=matrix.T)
     return table
 
 
@@ -70,7 +79,10 @@ def read_recording(
     path: Path, options: ReadOptions | None = None, selection: Selection | None = None
 ) -> Recording:
     with naming(path):
-        table = read_table(path, options or ReadOptions())
+        options = options or ReadOptions()
+        table = read_table(path, options)
+        if table.names == numbered(len(table.names)) and not table.has_trials:
+            require_time_first((len(table.columns[0]), len(table.names)), options)
         if table.is_plain:
             _trim_end(table)
         return _recording(path, table, selection or Selection())
@@ -78,11 +90,9 @@ def read_recording(
 
 def _recording(path: Path, table: Table, selection: Selection) -> Recording:
     columns = parse_columns(table)
-    axis = TimeAxis([], np.empty(0, int))
-    if not table.has_trials:
-        axis = _time_axis(columns, table, selection)
-        if axis.jumps.size and (dense := _without_spacers(table, columns)) is not None:
-            return _recording(path, dense, selection)
+    axis = _time_axis(columns, table, selection)
+    if axis.jumps.size and (dense := _without_spacers(table, columns)) is not None:
+        return _recording(path, dense, selection)
     source, target = _channels(columns, axis, table, selection)
     series = _gathered(source, columns, table)
     goal = _gathered(target, columns, table) if target else None
@@ -94,9 +104,17 @@ def _recording(path: Path, table: Table, selection: Selection) -> Recording:
         trials = [_take(series, span) for span in rows]
         targets = None if goal is None else [_take(goal, span) for span in rows]
     notes = table.notes + _account(columns, [*source, *target], axis, table)
+    if table.is_plain and not all(np.isfinite(a).all() for a in (series, goal) if a is not None):
+        notes += _gaps(list(dict.fromkeys([*source, *target])), table)
     names = [[column.name for column in chosen] for chosen in (source, target)]
-    time = axis.columns[0] if axis.columns else None
-    return Recording(path, names[0], names[1], trials, targets, rows, time, notes)
+    time = axis.columns[0] if axis.columns and not table.has_trials else None
+
+    def place(trial: int, sample: int) -> str:
+        row = table.row_number(rows[trial][sample])
+        return f"{row} of trial {trial + 1}" if table.has_trials else str(row)
+
+    step = abs(axis.step)
+    return Recording(path, names[0], names[1], trials, targets, rows, time, step, notes, place)
 
 
 def _trim_end(table: Table) -> None:
@@ -117,6 +135,7 @@ def _trim_end(table: Table) -> None:
         end -= 1
     if end < length:
         table.columns = [column[:end] for column in table.columns]
+        table.array = None if table.array is None else table.array[:end]
 
 
 def _without_spacers(table: Table, columns: list[Column]) -> Table | None:
@@ -125,14 +144,12 @@ def _without_spacers(table: Table, columns: list[Column]) -> Table | None:
         return None
     values = [column.values for column in columns if column.values is not None]
     kept = np.flatnonzero(~np.isnan(values).all(axis=0)).tolist()
-    if len(kept) == len(table.columns[0]):
+    if len(kept) in (0, len(table.columns[0])):
         return None
     cells: list[Cells] = [
         c[kept] if isinstance(c, np.ndarray) else [c[i] for i in kept] for c in table.columns
     ]
-    return replace(
-        table, columns=cells, in_block=False, row_number=lambda i: table.row_number(kept[i])
-    )
+    return replace(table, columns=cells, array=None, row_number=lambda i: table.row_number(kept[i]))
 
 
 def _texts(table: Table) -> list[Sequence[object]]:
@@ -147,11 +164,18 @@ def _time_axis(columns: list[Column], table: Table, selection: Selection) -> Tim
         if chosen.values is None:
             raise ValueError(f"--time must name numbers or dates; {chosen.name!r} holds text")
     asked = _chosen([*selection.columns, *selection.target], columns, "--columns or --target")
-    axis = find_time_axis([c for c in columns if c not in asked or c.kind == Kind.TIME], chosen)
+    candidates = [c for c in columns if c not in asked or c.kind == Kind.TIME]
+    if table.has_trials:
+        starts = [(c, np.asarray(c.values)[0]) for c in candidates]
+        firsts = [replace(column, cells=values, values=values) for column, values in starts]
+        names = {column.name for column in find_time_axis(firsts).columns}
+        return TimeAxis([c for c in columns if c.name in names or c is chosen])
+    axis = find_time_axis(candidates, chosen)
     if ignored:
-        return TimeAxis(axis.columns, np.empty(0, int))
+        return TimeAxis(axis.columns)
     if axis.disorder is not None:
-        raise complaint(axis.disorder, table, "give --time none to take the rows as evenly spaced")
+        remedy = "correct it, or give --time none to take the rows as evenly spaced"
+        raise complaint(axis.disorder, table, remedy)
     return axis
 
 
@@ -162,8 +186,7 @@ def _channels(
     excluded = _chosen(selection.exclude, columns, "--exclude")
     source = _chosen(selection.columns, columns, "--columns")
     if not source:
-        index = columns[:1] if columns[0].unnamed and not all(c.unnamed for c in columns) else []
-        taken = {*axis.columns, *index, *target}
+        taken = {*axis.columns, *_margins(columns), *target}
         source = [c for c in columns if c.kind == Kind.NUMBER and c not in taken] or target
     source = [column for column in source if column not in excluded]
     if not source:
@@ -172,14 +195,19 @@ def _channels(
     for column in (*source, *target):
         if column.kind != Kind.NUMBER:
             raise ValueError(f"column {column.name!r} cannot be a channel: {_role(column, axis)}")
-        if column.fault is None and table.is_plain:
-            infinite = np.isinf(np.asarray(column.values))
-            if infinite.any():
-                column.fault = int(np.argmax(infinite)), "is infinite"
         if column.fault is not None:
-            remedy = "correct or empty the cell, or leave the column out with --exclude"
-            raise complaint(column, table, remedy)
+            raise complaint(column, table, _REMEDY)
     return source, target
+
+
+def _margins(columns: list[Column]) -> list[Column]:
+    """Columns without a name beside named ones: an index in front, and stray cells."""
+    if all(column.unnamed for column in columns):
+        return []
+    stray = [
+        c for c in columns if c.unnamed and c.values is not None and np.isnan(c.values).mean() > 0.5
+    ]
+    return [*takewhile(lambda column: column.unnamed, columns), *stray]
 
 
 def _chosen(keys: Sequence[str], columns: list[Column], option: str) -> list[Column]:
@@ -205,20 +233,15 @@ def _gathered(chosen: list[Column], columns: list[Column], table: Table) -> Arra
     """(..., time, channels); a view if the columns are neighbours."""
     first = columns.index(chosen[0])
     span = slice(first, first + len(chosen))
-    if chosen == columns[span]:
-        if table.array is not None:
-            return table.array[..., span]
-        block: Any = getattr(chosen[0].values, "base", None)
-        shared = all(getattr(column.values, "base", None) is block for column in chosen)
-        if table.in_block and shared and block is not None:
-            rows: Array = block[span, : len(chosen[0].cells)].T
-            return rows
+    unparsed = all(column.values is column.cells for column in chosen)
+    if table.array is not None and unparsed and chosen == columns[span]:
+        return table.array[..., span]
     return np.moveaxis(np.array([column.values for column in chosen]), 0, -1)
 
 
 def _stretches(axis: TimeAxis, length: int) -> list[range]:
     spans = [range(*ends) for ends in pairwise([0, *axis.jumps.tolist(), length])]
-    return [span[::-1] for span in reversed(spans)] if axis.falling else spans
+    return [span[::-1] for span in reversed(spans)] if axis.step < 0 else spans
 
 
 def _take(series: Array, span: range) -> Array:
@@ -229,14 +252,14 @@ def _role(column: Column, axis: TimeAxis) -> str:
     if column in axis.columns or column.kind == Kind.TIME:
         return "time"
     if column.kind == Kind.NUMBER:
-        return "index" if column.unnamed else "not chosen"
+        return "unnamed" if column.unnamed else "not chosen"
     return column.kind.name.lower()
 
 
 def _account(columns: list[Column], used: list[Column], axis: TimeAxis, table: Table) -> list[str]:
     notes = []
     if axis.columns:
-        order = ", newest first, so read in reverse" if axis.falling else ""
+        order = ", newest first, so read in reverse" if axis.step < 0 else ""
         notes.append(f"time axis: {listed([column.name for column in axis.columns])}{order}")
     known = {*used, *axis.columns}
     unused = [c for c in columns if c not in known and not (c.unnamed and c.kind == Kind.EMPTY)]
@@ -245,10 +268,24 @@ def _account(columns: list[Column], used: list[Column], axis: TimeAxis, table: T
     if axis.jumps.size:
         first = table.row_number(int(axis.jumps[0]))
         notes.append(f"gaps: {counted(axis.jumps.size, 'jump')} in time, first at row {first}")
-    if table.is_plain:
-        gaps = {c.name: np.flatnonzero(np.isnan(np.asarray(c.values))) for c in used}
-        if count := sum(map(len, gaps.values())):
-            index, name = min((int(rows[0]), name) for name, rows in gaps.items() if rows.size)
-            place = f"row {table.row_number(index)}, column {name!r}"
-            notes.append(f"gaps: {counted(count, 'cell')} without a value, first at {place}")
     return notes
+
+
+def _gaps(used: list[Column], table: Table) -> list[str]:
+    """A note of the cells without a value. An infinite one is refused."""
+    gaps = []
+    for column in used:
+        values = np.asarray(column.values)
+        rows = np.flatnonzero(~np.isfinite(values))
+        if (infinite := rows[np.isinf(values[rows])]).size:
+            column.fault = int(infinite[0]), "is infinite"
+            raise complaint(column, table, _REMEDY)
+        if rows.size:
+            gaps.append((int(rows[0]), column.name, rows.size))
+    if not gaps:
+        return []
+    index, name, _ = min(gaps)
+    cells = counted(sum(count for *_, count in gaps), "cell")
+    return [
+        f"gaps: {cells} without a value, first at row {table.row_number(index)}, column {name!r}"
+    ]

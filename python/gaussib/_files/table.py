@@ -6,11 +6,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+import numpy as np
+
 from gaussib._arguments import Array
 from gaussib._files.cells import Cell
 
 Cells: TypeAlias = Sequence[Cell] | Array
 """One column: cells still to be parsed, or an array of numbers or of datetime64."""
+_MOST_CHANNELS = 100_000
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,10 @@ class ReadOptions:
     header: int | None = None
     sheet: str | None = None
     variables: Sequence[str] = ()
-    transpose: bool = False
+    transpose: bool | None = None
+    """Whether time runs along the rows. If None it does not, and a wide array is refused."""
+    total_bytes: int = 0
+    """Of all the files that are to be read."""
 
 
 @dataclass
@@ -31,16 +37,14 @@ class Table:
     names: list[str]
     """Empty where a header leaves a column unnamed, as pandas does its index."""
     columns: list[Cells]
-    row_number: Callable[[int], int] = lambda index: index + 1
-    """From an index into the columns to the row that an editor shows."""
+    notes: list[str] = field(default_factory=list)
     decimal: str | None = None
     """The decimal mark, if the user or the first rows have settled it."""
     semicolons: bool = False
+    row_number: Callable[[int], int] = lambda index: index + 1
+    """From an index into the columns to the row that an editor shows."""
     array: Array | None = None
-    """(time, columns) or (trials, time, columns), if the columns are views of one array."""
-    in_block: bool = False
-    """Whether the columns that are views are the rows of their common base, in order."""
-    notes: list[str] = field(default_factory=list)
+    """(time, columns) or (trials, time, columns), if the columns that are numbers are its views."""
 
     @property
     def has_trials(self) -> bool:
@@ -49,7 +53,18 @@ class Table:
     @property
     def is_plain(self) -> bool:
         """Whether it is rows in memory, whose every cell can be looked at cheaply."""
-        return self.array is None and not self.has_trials
+        return not (self.has_trials or isinstance(self.columns[0], np.memmap))
+
+
+def require_time_first(shape: tuple[int, ...], options: ReadOptions) -> None:
+    length, width = shape[-2:]
+    if width > length > 0 and options.transpose is None:
+        raise ValueError(
+            f"it has {width:,} channels of {length:,} samples; give --transpose if time runs along "
+            "its rows, or --no-transpose if not"
+        )
+    if width > _MOST_CHANNELS:
+        raise ValueError(f"it has {width:,} channels, and at most {_MOST_CHANNELS:,} can be read")
 
 
 def numbered(count: int) -> list[str]:

@@ -4,69 +4,108 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from importlib.util import find_spec
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
+from gaussib._arguments import Array
+from gaussib._display import counted
 from gaussib._files.arrow import read_delimited
 from gaussib._files.cells import is_value
 from gaussib._files.guards import require_memory
-from gaussib._files.layout import Layout, Row, body_of, find_layout, sample, transposed
+from gaussib._files.layout import (
+    BODY_COLUMNS,
+    Layout,
+    Row,
+    body_of,
+    columns_of,
+    find_layout,
+    sample,
+)
 from gaussib._files.table import Cells, ReadOptions, Table
 
 WHITESPACE = " "
-LARGE_FILE = 1 << 20
-"""Bytes above which pyarrow earns its start-up time."""
-_NUMPY_LEAD = 8  # Up to this many times that, NumPy is still sooner done with plain numbers.
+LARGE = 1 << 22
+"""Bytes of text above which pyarrow earns its start-up time."""
 _DELIMITERS = ("\t", ";", "|", ",", WHITESPACE)
-_MEMORY_PER_BYTE = {"fast": 4, "general": 20}
-_COMMENT = re.compile(r"\s*(?:#(?![A-Z][A-Z/0]+[!?]|N/A)|```\w*)")
+_MEMORY_PER_BYTE = {"regular": 4, "irregular": 20}
+_COMMENT = re.compile(r"\s*#(?![A-Z][A-Z/0]+[!?]|N/A|(?:##+|\d+)[,;\t])")
 
 
 def read_text(path: Path, options: ReadOptions) -> Table:
-    size = path.stat().st_size
-    require_memory(size * _MEMORY_PER_BYTE["fast"])
     try:
         delimiter = options.delimiter or _find_delimiter(path, options)
-
-        def rows() -> Iterator[Row]:
-            return _rows(_lines(path, options.encoding), delimiter)
-
-        head = sample(rows())
-        layout = find_layout(head, options, commas=delimiter == ",")
-
-        def data() -> Iterator[Row]:
-            # A blank line is a missing value only where the table has a single column.
-            blanks = len(layout.names) == 1
-            below = (row for row in rows() if row.number >= layout.first_row and not row.comment)
-            return (row for row in below if row.cells or blanks)
-
-        columns = _read_fast(path, options, delimiter, layout)
-        if columns is None:
-            require_memory(size * _MEMORY_PER_BYTE["general"])
-            columns = transposed(data(), layout)
+        head = sample(_rows(_lines(path, options), delimiter))
+        layout = find_layout(head, options, delimiter)
+        table = Table(layout.names, [], layout.notes, layout.decimal, semicolons=delimiter == ";")
+        require_memory(path.stat().st_size * _MEMORY_PER_BYTE["regular"])
+        with suppress(ValueError):
+            return _read_regular(table, path, options, delimiter, layout)
+        require_memory(path.stat().st_size * _MEMORY_PER_BYTE["irregular"])
+        return _read_row_by_row(table, _rows(_lines(path, options), delimiter), layout.first_row)
     except UnicodeError:
         raise ValueError(
-            f"it is not {options.encoding.removesuffix('-sig')} text; name its encoding, as in "
-            "--encoding cp1252 or --encoding utf-16"
+            f"it is not {options.encoding.removesuffix('-sig')} text; if it is text, name its "
+            "encoding, as in --encoding cp1252 or --encoding utf-16"
         ) from None
     except csv.Error as error:
         raise ValueError(f"it is not a table of text: {error}") from None
-    return Table(
-        layout.names,
-        columns,
-        row_number=lambda index: next(islice(data(), index, None)).number,
-        decimal=layout.decimal,
-        semicolons=delimiter == ";",
-        in_block=True,
-        notes=layout.notes,
+
+
+def _read_regular(
+    table: Table, path: Path, options: ReadOptions, delimiter: str, layout: Layout
+) -> Table:
+    """At the speed of a compiled parser. Raises a ValueError that need not name its cause."""
+    large = max(options.total_bytes, path.stat().st_size) > LARGE and find_spec("pyarrow")
+    read = read_delimited if large else _read_numbers
+    table.columns, table.array = read(path, options.encoding, delimiter, layout)
+
+    @cache
+    def numbers() -> list[int]:
+        lines = enumerate(_lines(path, options), 1)
+        return [number for number, line in lines if number >= layout.first_row and line.strip()]
+
+    if len(layout.names) == 1 and not large and numbers()[-1] >= layout.first_row + len(numbers()):
+        raise ValueError("its blank lines are gaps, and NumPy skips them")
+    one = len(layout.names) == 1
+    table.row_number = lambda index: layout.first_row + index if one else numbers()[index]
+    return table
+
+
+def _read_numbers(
+    path: Path, encoding: str, delimiter: str, layout: Layout
+) -> tuple[list[Cells], Array]:
+    if layout.decimal == "," or (layout.decimal is None and delimiter == ";"):
+        raise ValueError("its points may not be decimal points")
+    array = np.loadtxt(
+        path,
+        delimiter=None if delimiter == WHITESPACE else delimiter,
+        skiprows=layout.first_row - 1,
+        encoding=encoding,
+        comments=None,
+        ndmin=2,
     )
+    if array.shape[1] != len(layout.names):
+        raise ValueError("its width changes")
+    return list(array.T), array
 
 
-def _lines(path: Path, encoding: str) -> Iterator[str]:
-    with path.open(encoding=encoding) as file:
+def _read_row_by_row(table: Table, rows: Iterable[Row], first_row: int) -> Table:
+    width = len(table.names)
+    below = [row for row in rows if row.number >= first_row]
+    # A blank line is a missing value only where the table has a single column.
+    data = [row for row in below if not row.comment and (row.cells or width == 1)]
+    if comments := [row.number for row in below if row.comment]:
+        table.notes.append(f"skipped {counted(len(comments), 'comment')}, from row {comments[0]}")
+    table.columns, table.array = columns_of(data, width), None
+    table.row_number = [row.number for row in data].__getitem__
+    return table
+
+
+def _lines(path: Path, options: ReadOptions) -> Iterator[str]:
+    with path.open(encoding=options.encoding) as file:
         yield from file
 
 
@@ -83,7 +122,7 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
             yield " ".join(line.split()) if delimiter == WHITESPACE else line
 
     for record in csv.reader(prepared(), delimiter=delimiter, skipinitialspace=True):
-        cells = [cell.strip() for cell in record]
+        cells = list(map(str.strip, record))
         number, comment = starts[0]
         if len(starts) > 1 and "".join(cells).count(delimiter) >= (len(starts) - 1) * 2 > 2:
             raise ValueError(f"row {number} opens a quotation that runs over the rows below it")
@@ -93,41 +132,31 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
 
 def _find_delimiter(path: Path, options: ReadOptions) -> str:
     """The one under which most of the text reads as numbers and dates."""
-    lines = [
-        row.cells[0]
-        for row in sample(
-            Row(0, [line.strip("\n"), *re.split(r"[\s,;|\"]+", line)], bool(_COMMENT.match(line)))
-            for line in _lines(path, options.encoding)
-            if line.strip() and line.count('"') % 2 == 0
-        )
-    ]
-    heads = {}
-    for delimiter in _DELIMITERS:
-        if any(delimiter in str(line) for line in lines[len(lines) // 2 :]) or delimiter == " ":
-            with suppress(ValueError, csv.Error):
-                heads[delimiter] = sample(_rows(map(str, lines), delimiter))
+    words = str.maketrans(',;|"', "    ")
+    rows = (
+        Row(0, [*line.translate(words).split(), line.rstrip("\n")], bool(_COMMENT.match(line)))
+        for line in _lines(path, options)
+        if line.strip() and line.count('"') % 2 == 0
+    )
+    lines = [str(row.cells[-1]) for row in sample(rows) if not row.comment]
+    later = lines[len(lines) // 2 :]
+    found = [mark for mark in _DELIMITERS if any(mark in line for line in later)]
 
     def score(delimiter: str) -> int:
-        rows = [row.cells for row in body_of(heads[delimiter])[-16:] if len(row.cells) > 1]
-        return sum(len(str(cell)) for cells in rows for cell in cells[:64] if is_value(cell))
+        rows = [row.cells for row in body_of(list(_rows(later[-8:], delimiter)))]
+        cells = (cell for cells in rows if len(cells) > 1 for cell in cells[:BODY_COLUMNS])
+        return sum(len(str(cell)) for cell in cells if is_value(cell))
 
-    best = max(heads, key=score, default="\t")
-    if best not in heads or not score(best):
-        return next((mark for mark in heads if mark != WHITESPACE and not _is_one(lines)), "\t")
-    if best == "," and _has_decimal_commas(heads[best], options):
-        return "\t"
-    return best
-
-
-def _is_one(lines: list[str | float]) -> bool:
-    """Whether each line is a single value."""
-    return all(is_value(str(line).strip(' "')) for line in lines[len(lines) // 2 :])
+    best = max(found, key=score, default=None)
+    if best is None or not score(best):
+        one_column = all(is_value(line.strip(' "')) for line in later)
+        return next((mark for mark in found if mark != WHITESPACE and not one_column), "\t")
+    return "\t" if best == "," and _has_decimal_commas(lines, options) else best
 
 
-def _has_decimal_commas(head: list[Row], options: ReadOptions) -> bool:
+def _has_decimal_commas(lines: list[str], options: ReadOptions) -> bool:
     """Whether rows such as "12,5" are one column, rather than two of whole numbers."""
-    lines = [",".join(map(str, row.cells)) for row in head if not row.comment]
-    numeric = [line for line in lines if re.fullmatch(r"[-+]?\d+(,\d+([eE][-+]?\d+)?)?", line)]
+    numeric = [line for line in lines if re.fullmatch(r" *[-+]?\d+(,\d+([eE][-+]?\d+)?)? *", line)]
     if not numeric or not set(lines[len(lines) // 2 :]) <= set(numeric):
         return False
     if options.decimal is not None:
@@ -135,7 +164,7 @@ def _has_decimal_commas(head: list[Row], options: ReadOptions) -> bool:
     above = lines[: lines.index(numeric[0])]
     if above and "," in above[-1]:
         return False
-    if any(re.search(r",0\d|^-0,|,\d+[eE]|^[^,]*$", line) for line in numeric):
+    if any(re.search(r",0\d|-0,|,\d+[eE]|^[^,]*$", line) for line in numeric):
         return True
     if above:
         raise ValueError(
@@ -143,37 +172,3 @@ def _has_decimal_commas(head: list[Row], options: ReadOptions) -> bool:
             "give --decimal , or --decimal ."
         )
     return False
-
-
-def _read_fast(
-    path: Path, options: ReadOptions, delimiter: str, layout: Layout
-) -> list[Cells] | None:
-    """The columns of a regular file, or None to have the general reader take it or fault it."""
-    size = path.stat().st_size
-    readers = [_read_by_numpy]
-    if size > LARGE_FILE and find_spec("pyarrow"):
-        readers.insert(0 if size > _NUMPY_LEAD * LARGE_FILE else 1, read_delimited)
-    for read in readers:
-        with suppress(ValueError):
-            return read(path, options.encoding, delimiter, layout)
-    return None
-
-
-def _read_by_numpy(path: Path, encoding: str, delimiter: str, layout: Layout) -> list[Cells]:
-    if layout.decimal == "," or (layout.decimal is None and delimiter == ";"):
-        raise ValueError("its points may not be decimal points")
-    array = np.loadtxt(
-        path,
-        delimiter=None if delimiter == WHITESPACE else delimiter,
-        skiprows=layout.first_row - 1,
-        encoding=encoding,
-        comments=None,
-        ndmin=2,
-    )
-    if array.shape[1] != len(layout.names):
-        raise ValueError("its width changes")
-    if array.shape[1] == 1:
-        lines = sum(1 for _ in _lines(path, encoding))
-        if lines != layout.first_row - 1 + len(array):
-            raise ValueError("its blank lines are gaps, and NumPy skips them")
-    return list(array.T.copy())

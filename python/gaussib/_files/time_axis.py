@@ -1,5 +1,6 @@
 """Finds the columns that tell time, and the rows at which time jumps."""
 
+import operator
 import re
 from dataclasses import replace
 from typing import NamedTuple
@@ -25,9 +26,16 @@ _CYCLE_ENDS = {
 _TIME = "t|time|timestamp|date|datetime|year|yr|sec|ms|frame|sample|step|tick|index|rownames"
 _TRIAL = "trial|sweep|epoch|session|run|block|subject"
 _SUFFIX = r"s?(?:[ _.]?(?:\(.*\)|\[.*\]|id|no|number|index|[mµun]?s|sec|seconds|min|h))?"
-_TIME_NAME = re.compile(f"(?:{_TIME}|{'|'.join(_CYCLE_ENDS)}){_SUFFIX}", re.IGNORECASE)
+_TIME_NAME = re.compile(
+    f"(?:{_TIME}|{'|'.join(_CYCLE_ENDS)}|unix|posix|elapsed|.*time(?:[ _]?stamp)?){_SUFFIX}",
+    re.IGNORECASE,
+)
 _TRIAL_NAME = re.compile(f"(?:{_TRIAL}){_SUFFIX}", re.IGNORECASE)
 _FIRST_LOOK = 1000
+_GLANCE = 16
+_FEWEST_ROWS = 6
+"""Of a counter that nothing but its numbers tells from a measurement."""
+_NO_JUMPS = np.empty(0, int)
 _TOLERANCE = 0.4
 """Of a step: more than months or rounded times vary by, and less than a missing row makes."""
 
@@ -35,9 +43,10 @@ _TOLERANCE = 0.4
 class TimeAxis(NamedTuple):
     columns: list[Column]
     """Those that tell the time or the trial, the main one first."""
-    jumps: Array
+    jumps: Array = _NO_JUMPS
     """The indices of the rows that do not follow on from the row before."""
-    falling: bool = False
+    step: float = 0
+    """The usual one, in the main column; negative if the newest row is first."""
     disorder: Column | None = None
     """A column of times that are not evenly spaced, with its fault."""
 
@@ -60,7 +69,7 @@ def find_time_axis(columns: list[Column], chosen: Column | None = None) -> TimeA
         named, counters, found = [chosen], [], [chosen, *(c for c in found if c is not chosen)]
     faulty = next((column for column in named if column.fault), None)
     if faulty is not None:
-        return TimeAxis(found, np.empty(0, int), disorder=faulty)
+        return TimeAxis(found, disorder=faulty)
     running = [(column, times) for column, times in _joined(named) if (times != times[0]).any()]
     clocks = [_counter(column, times) for column, times in running]
     even = [clock for clock in clocks if clock.step and clock.jumps.mean() <= 0.5]
@@ -69,13 +78,13 @@ def find_time_axis(columns: list[Column], chosen: Column | None = None) -> TimeA
     if clocks and not deciding:
         index = 1 + int(np.argmax(clocks[0].jumps))
         fault = index, "is one of many times that do not follow evenly on the row before"
-        return TimeAxis(found, np.empty(0, int), disorder=replace(clocks[0].column, fault=fault))
+        return TimeAxis(found, disorder=replace(clocks[0].column, fault=fault))
     changes = [np.asarray(c.cells[1:]) != np.asarray(c.cells[:-1]) for c in trials]
     masks = [*(counter.jumps for counter in deciding), *changes]
-    jumps = 1 + np.flatnonzero(np.any(masks, axis=0)) if masks else np.empty(0, int)
+    jumps = 1 + np.flatnonzero(np.any(masks, axis=0)) if masks else _NO_JUMPS
     if deciding:
         found.sort(key=lambda column: column is not deciding[0].column)
-    return TimeAxis(found, jumps, bool(deciding) and deciding[0].step < 0)
+    return TimeAxis(found, jumps, deciding[0].step if deciding else 0)
 
 
 def _labels_trials(column: Column) -> bool:
@@ -91,14 +100,15 @@ def _tells_time(column: Column) -> bool:
         return True
     if column.values is None or len(column.values) < 3:
         return False
+    named = _TIME_NAME.fullmatch(column.name)
+    if not named and packed_dates(column.values[:_GLANCE]) is None:
+        return False
     start = np.asarray(column.values[:_FIRST_LOOK], dtype=float)
     steps = np.diff(start[np.isfinite(start)])
-    if not steps.size:
-        return False
-    one_way = max(np.mean(steps >= 0), np.mean(steps <= 0))
-    if _TIME_NAME.fullmatch(column.name):
-        return bool(one_way >= 0.75)
-    return bool(one_way == 1 and steps.all() and packed_dates(column.values) is not None)
+    rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
+    if named:
+        return bool(steps.size and 3 * min(rises, falls) <= max(rises, falls))
+    return max(rises, falls) == steps.size and packed_dates(column.values) is not None
 
 
 def _joined(columns: list[Column]) -> list[tuple[Column, Array]]:
@@ -132,7 +142,10 @@ def _counter(column: Column, times: Array) -> _Counter:
 
 def _strict_counter(column: Column) -> _Counter | None:
     """An unnamed counter keeps to its grid, which a smoothly growing measurement does not."""
-    if column.values is None or column.fault or len(column.values) < 3:
+    if column.values is None or column.fault or len(column.values) < _FEWEST_ROWS:
+        return None
+    glance = column.values[:_GLANCE].tolist()
+    if min(sum(map(turn, glance, glance[1:])) for turn in (operator.le, operator.ge)) > _GLANCE / 4:
         return None
     for rows in (_FIRST_LOOK, None):
         times = np.asarray(column.values[:rows], dtype=float)

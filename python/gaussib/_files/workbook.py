@@ -1,17 +1,22 @@
 """Spreadsheets, through calamine."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
+
+import numpy as np
 
 from gaussib._display import listed
 from gaussib._extras import require
 from gaussib._files.cells import Cell, Kind, kind_of
 from gaussib._files.guards import reading, require_memory
-from gaussib._files.layout import Row, find_layout, sample, transposed
-from gaussib._files.table import ReadOptions, Table
+from gaussib._files.layout import Row, find_layout, sample
+from gaussib._files.table import Cells, ReadOptions, Table
 
 _MEMORY_PER_BYTE = 40
 _ROWS_OF_A_TABLE = 10
+_Sheet: TypeAlias = tuple[int, list[list[Any]]]
+"""The number of its first row, and its rows."""
 
 
 def read_workbook(path: Path, options: ReadOptions) -> Table:
@@ -25,30 +30,40 @@ def read_workbook(path: Path, options: ReadOptions) -> Table:
     with reading("a spreadsheet"):
         chosen = names if options.sheet is None else [options.sheet]
         sheets = {
-            name: _rows(book.get_sheet_by_name(name, load_merged_cells=False)) for name in chosen
+            name: _read(book.get_sheet_by_name(name, load_merged_cells=False)) for name in chosen
         }
-    name = _sheet_with_data(sheets)
-    layout = find_layout(sample(sheets[name]), options)
-    data = [row for row in sheets[name] if row.number >= layout.first_row]
+    name = _sheet_with_data({name: _head(sheet) for name, sheet in sheets.items()})
+    layout = find_layout(_head(sheets[name]), options)
+    top, rows = sheets[name]
     return Table(
         layout.names,
-        transposed(data, layout),
+        [_column(cells) for cells in zip(*rows[layout.first_row - top :], strict=True)],
+        layout.notes + [f"read the sheet {name}"] * (len(names) > 1),
+        layout.decimal,
         row_number=lambda index: layout.first_row + index,
-        decimal=layout.decimal,
-        notes=layout.notes + ([f"read the sheet {name}"] if len(names) > 1 else []),
     )
 
 
-def _rows(sheet: Any) -> list[Row]:
-    top = 1 + (sheet.start or (0, 0))[0]
-    return [
-        Row(number, [cell if type(cell) is float else _cell(cell) for cell in cells])
-        for number, cells in enumerate(sheet.to_python(), top)
-    ]
+def _read(sheet: Any) -> _Sheet:
+    return 1 + (sheet.start or (0, 0))[0], sheet.to_python(preserve_errors=True)
+
+
+def _head(sheet: _Sheet) -> list[Row]:
+    top, rows = sheet
+    return sample(Row(number, list(map(_cell, cells))) for number, cells in enumerate(rows, top))
+
+
+def _column(values: Sequence[Any]) -> Cells:
+    if set(map(type, values)) <= {float, int}:
+        return np.array(values, dtype=float)
+    return list(map(_cell, values))
 
 
 def _cell(value: Any) -> Cell:
-    return float(value) if type(value) is int else str(value).strip()
+    """An error such as #DIV/0! becomes its text."""
+    if type(value) in (float, int):
+        return float(value)
+    return str(getattr(value, "value", value)).strip()
 
 
 def _sheet_with_data(sheets: dict[str, list[Row]]) -> str:
@@ -58,7 +73,7 @@ def _sheet_with_data(sheets: dict[str, list[Row]]) -> str:
     tables = [
         name
         for name, rows in sheets.items()
-        if sum(Kind.NUMBER in map(kind_of, row.cells) for row in sample(rows)) >= _ROWS_OF_A_TABLE
+        if sum(Kind.NUMBER in map(kind_of, row.cells) for row in rows) >= _ROWS_OF_A_TABLE
     ]
     if len(tables) != 1:
         raise ValueError(f"choose a sheet with --sheet: {listed(tables or list(sheets))}")

@@ -1,13 +1,11 @@
 """The figures that the commands write."""
 
-from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from gaussib import plot
 from gaussib._bottleneck import Bottleneck
 from gaussib._encoder import Encoder
 from gaussib._extras import require
-from gaussib._files.atomic import replacing
 from gaussib.plot._style import literal
 
 
@@ -35,6 +33,5 @@ def result_figure(
     return figure
 
 
-def write_figure(figure: Any, path: Path) -> None:
-    with replacing(path) as file:
-        figure.savefig(file, format="png", dpi=120)
+def write_figure(figure: Any, file: BinaryIO) -> None:
+    figure.savefig(file, format="png", dpi=120)

@@ -8,8 +8,8 @@ from gaussib.cli._report import check_output, report
 
 
 def run(options: Namespace) -> None:
+    check_output(options, [options.file])
     frames = movies.read(options.file, downscale=options.downscale)
-    check_output(options, [options.file] if options.file.exists() else [])
     trials = movies.patches(frames, size=options.size, stride=options.stride, cuts=options.cuts)
     ib = gb.fit(
         trials,
@@ -18,6 +18,7 @@ def run(options: Namespace) -> None:
         lag=options.lag,
         modes=options.modes,
         correct=options.correct,
+        shrinkage=options.shrinkage,
     )
     count, height, width = frames.shape
     notes = [f"{count} frames of {width} x {height}, in patches of {options.size} x {options.size}"]

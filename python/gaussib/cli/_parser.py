@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import gaussib
-from gaussib._cmake import cmake_dir
 
 DELIMITERS = {",": ",", ";": ";", "|": "|", "tab": "\t", "space": " "}
 _SOLVE_FILES = "a .npz or .mat with cov_x, cov_y and cov_xy; or three files, in that order"
@@ -20,6 +19,8 @@ class _Parser(argparse.ArgumentParser):
 
 class _CMakeDir(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from gaussib._cmake import cmake_dir
+
         print(cmake_dir())
         parser.exit()
 
@@ -63,6 +64,7 @@ def _add_windows(parser: argparse.ArgumentParser) -> None:
     add("--future", type=int, required=True, help="samples that it predicts")
     add("--lag", type=int, default=1, help="steps from the present to the future (default 1)")
     add("--no-correct", dest="correct", action="store_false", help="give the textbook estimate")
+    add("--shrinkage", type=share, default=0.0, help="for too few windows: below 1, or auto")
 
 
 def _add_columns(parser: argparse.ArgumentParser) -> None:
@@ -82,7 +84,7 @@ def _add_reading(parser: argparse.ArgumentParser) -> None:
     add("--encoding", type=_encoding, default="utf-8-sig", help="of text (default UTF-8)")
     add("--sheet", help="of a spreadsheet")
     add("--variable", nargs="+", default=[], metavar="NAME", help="of a .npz or .mat file")
-    add("--transpose", action="store_true", help="time is an array's last axis")
+    add("--transpose", action=argparse.BooleanOptionalAction, help="time runs along each row")
 
 
 def _add_output(parser: argparse.ArgumentParser) -> None:
@@ -94,6 +96,10 @@ def _add_output(parser: argparse.ArgumentParser) -> None:
     add("--modes", type=int, help="keep only this many leading modes")
     add("--out", type=Path, metavar="DIR", help=_OUT)
     add("--json", action="store_true", help="print JSON instead of the table")
+
+
+def share(text: str) -> float | str:
+    return text if text == "auto" else float(text)
 
 
 def _encoding(name: str) -> str:

@@ -3,31 +3,29 @@
 import json
 from argparse import Namespace
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from gaussib._bottleneck import Bottleneck
 from gaussib._display import counted, printable
 from gaussib._encoder import Encoder
-from gaussib._extras import require
+from gaussib._files import archive
+from gaussib.cli._folder import Writer, check_folder, write_folder
 
 _DEFAULT_SHARE = 0.9
 _FIT_KEYS = ("windows", "dropped_windows", "sample_correlations", "heldout_correlations")
 _KEYS = ("information", "correlations", "eigenvalues", "critical_betas", "channels")
-CodeWriter = Callable[[Encoder, Path], None]
+_RESULT, _FIGURE = "result.npz", "figure.png"
+CODE_TABLE, CODE_ARRAY = "code.csv", "code.npy"
+CodeWriter = Callable[[Encoder, BinaryIO], None]
 
 
-def check_output(options: Namespace, inputs: Sequence[Path], code: str = "") -> None:
-    """Fails before the work if its results could not be written, or would replace an input."""
-    if options.out is None:
-        return
-    require("matplotlib", "plot")
-    for name in filter(None, ("result.npz", "figure.png", code)):
-        path = options.out / name
-        if path.exists() and any(path.samefile(each) for each in inputs):
-            raise ValueError(f"--out would overwrite the input {path}; choose another folder")
+def check_output(options: Namespace, inputs: Sequence[Path], *code: str) -> None:
+    if options.out is not None:
+        check_folder(options.out, (_RESULT, _FIGURE, *code), inputs)
 
 
 def report(
@@ -40,19 +38,18 @@ def report(
 ) -> None:
     """`code` is the name and the writer of the file for the code's time series."""
     encoder = _encoder(ib, options)
-    written = []
+    writers: dict[str, Writer] = {}
     if options.out is not None:
-        options.out.mkdir(parents=True, exist_ok=True)
-        written.append(options.out / "result.npz")
-        ib.save(written[-1])
-    if options.out is not None and encoder is not None and not ib.shape:
-        from gaussib.cli._figures import result_figure, write_figure
+        writers[_RESULT] = partial(archive.write, ib)
+        if encoder is not None and not ib.shape:
+            from gaussib.cli._figures import result_figure, write_figure
 
-        if code is not None:
-            written.append(options.out / code[0])
-            code[1](encoder, written[-1])
-        written.append(options.out / "figure.png")
-        write_figure(result_figure(ib, encoder, title, time_unit), written[-1])
+            if code is not None:
+                writers[code[0]] = partial(code[1], encoder)
+            writers[_FIGURE] = partial(write_figure, result_figure(ib, encoder, title, time_unit))
+        inputs = {path.name for path in getattr(options, "files", ())}
+        write_folder(options.out, writers, {_FIGURE, CODE_TABLE, CODE_ARRAY} - inputs)
+    written = [options.out / name for name in writers]
     if options.json:
         print(json.dumps(_summary(ib, encoder, options, notes, written), indent=2))
         return

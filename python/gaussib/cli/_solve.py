@@ -3,15 +3,12 @@
 from argparse import Namespace
 from pathlib import Path
 
-import numpy as np
-
 import gaussib as gb
 from gaussib._arguments import Array
 from gaussib._display import listed
 from gaussib._files.archive import VERSION_KEY
 from gaussib._files.arrays import read_arrays
-from gaussib._files.cells import Kind
-from gaussib._files.columns import complaint, parse_columns
+from gaussib._files.columns import numbers_of
 from gaussib._files.guards import naming
 from gaussib._files.recording import read_table
 from gaussib._files.table import ReadOptions
@@ -23,6 +20,7 @@ _ARCHIVES = (".npz", ".mat")
 
 def run(options: Namespace) -> None:
     files = options.files
+    check_output(options, files)
     if len(files) == len(_NAMES):
         cov_x, cov_y, cov_xy = map(_matrix, files)
         ib = gb.solve(cov_x, cov_y, cov_xy, modes=options.modes)
@@ -30,7 +28,6 @@ def run(options: Namespace) -> None:
         ib = _from_archive(files[0], options.modes)
     else:
         raise ValueError("give one .npz or .mat file with cov_x, cov_y and cov_xy, or three files")
-    check_output(options, files)
     report(ib, options, listed([path.name for path in files]))
 
 
@@ -58,9 +55,4 @@ def _matrix(path: Path) -> Array:
             if len(arrays) != 1:
                 raise ValueError(f"it must hold one matrix; found {listed(list(arrays))}")
             return next(iter(arrays.values()))
-        table = read_table(path, ReadOptions())
-        columns = [c for c in parse_columns(table) if c.kind == Kind.NUMBER and not c.unnamed]
-        for column in columns:
-            if column.fault is not None:
-                raise complaint(column, table, "a covariance holds only numbers")
-        return np.array([column.values for column in columns]).T
+        return numbers_of(read_table(path, ReadOptions()))[0]

@@ -1,0 +1,112 @@
+"""Spreadsheets, Parquet and files of arrays give their numbers, or a message with the cause."""
+
+import zipfile
+
+import h5py
+import numpy as np
+import openpyxl
+import pytest
+import scipy.sparse
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.io import savemat
+
+from fresh_process import run_python
+from gaussib._files.recording import read_recording
+from gaussib._files.table import ReadOptions
+from test_tables import DAYS, FRAME, VALUES
+
+
+def save_hdf5_mat(path, **dataset):
+    with h5py.File(path, "w", userblock_size=512) as file:
+        file.create_dataset("data", **(dataset or {"data": VALUES.T}))
+    with open(path, "r+b") as file:
+        file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\x00\x02IM")
+
+
+BINARY = {
+    "a.XLSX": lambda path: FRAME.assign(YEAR=DAYS).to_excel(path, startrow=2, engine="openpyxl"),
+    "a.parquet": lambda path: FRAME.assign(YEAR=DAYS).set_index("YEAR").to_parquet(path),
+    "index.parquet": lambda path: FRAME.set_axis(np.arange(400) ** 2 % 401).to_parquet(path),
+    "a.npy": lambda path: np.save(path, FRAME.to_numpy()),
+    "records.npy": lambda path: np.save(path, FRAME.to_records().astype("i8,i8,f8,f8")),
+    "a.npz": lambda path: np.savez(path, t=FRAME.YEAR, data=VALUES, rate=128),
+    "a.mat": lambda path: savemat(path, {"EEG": {"data": VALUES, "note": "text"}}),
+    "sparse.mat": lambda path: savemat(path, {"x": scipy.sparse.csc_array(VALUES)}),
+    "hdf5.mat": save_hdf5_mat,
+}
+
+
+@pytest.mark.parametrize("name", BINARY)
+def test_binary_formats(tmp_path, name):
+    path = tmp_path / name
+    BINARY[name](path)
+    assert_allclose(read_recording(path).trials, [VALUES], rtol=1e-15)
+    path.write_bytes(path.read_bytes()[:600])
+    with pytest.raises(ValueError, match=f"{name}: it is damaged"):
+        read_recording(path)
+
+
+def workbook(path, **cells):
+    FRAME.to_excel(path, index=False)
+    book = openpyxl.load_workbook(path)
+    for place, value in cells.items():
+        book.active[place] = value
+    book.save(path)
+    return path
+
+
+def test_a_spreadsheet_error_is_named(tmp_path):
+    with pytest.raises(ValueError, match="row 9, column 'b': '#DIV/0!'"):
+        read_recording(workbook(tmp_path / "a.xlsx", C9="#DIV/0!"))
+    notes = read_recording(workbook(tmp_path / "a.xlsx", C9="#N/A")).notes
+    assert "gaps: 1 cell without a value, first at row 9, column 'b'" in notes
+
+
+def test_arrays_that_need_a_choice(tmp_path):
+    np.savez(tmp_path / "a.npz", one=VALUES, other=VALUES.T)
+    with pytest.raises(ValueError, match=r"--variable among one \(400, 2\), other"):
+        read_recording(tmp_path / "a.npz")
+    with pytest.raises(ValueError, match="--transpose"):
+        read_recording(tmp_path / "a.npz", ReadOptions(variables=["other"]))
+    options = ReadOptions(variables=["other"], transpose=True)
+    assert_array_equal(read_recording(tmp_path / "a.npz", options).trials, [VALUES])
+
+
+def test_cells_are_not_passed_over_for_a_lesser_variable(tmp_path):
+    cells = np.array([VALUES, VALUES[:50]], dtype=object)
+    savemat(tmp_path / "a.mat", {"trial": cells, "gain": VALUES[:8, 0]})
+    with pytest.raises(ValueError, match=r"among trial.1 \(400, 2\), trial.2"):
+        read_recording(tmp_path / "a.mat")
+
+
+def test_an_array_of_trials_stays_on_disk_and_loses_its_clock(tmp_path):
+    np.save(tmp_path / "a.npy", FRAME.to_numpy().reshape(4, 100, 3))
+    trials = read_recording(tmp_path / "a.npy").trials
+    assert isinstance(trials[0], np.memmap)
+    assert_array_equal(np.concatenate(trials), VALUES)
+
+
+def test_short_trials_of_many_channels(tmp_path):
+    np.save(tmp_path / "a.npy", VALUES.reshape(20, 4, 10))
+    trials = read_recording(tmp_path / "a.npy", ReadOptions(transpose=False)).trials
+    assert_array_equal(trials, VALUES.reshape(20, 4, 10))
+
+
+def test_small_files_that_claim_a_huge_size_are_refused(tmp_path):
+    save_hdf5_mat(tmp_path / "a.mat", shape=(8, 10**9), dtype="f8", compression="gzip")
+    savemat(tmp_path / "b.mat", {"x": scipy.sparse.csc_array((10**8, 100))})
+    with zipfile.ZipFile(tmp_path / "c.npz", "w") as archive, archive.open("x.npy", "w") as file:
+        header = {"descr": "<f8", "fortran_order": False, "shape": (10**9, 8)}
+        np.lib.format.write_array_header_1_0(file, header)
+    workbook(tmp_path / "d.xlsx", XFD1048576=1)
+    program = f"""
+        import pathlib, resource
+        from gaussib._files.recording import read_recording
+        resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))
+        for path in pathlib.Path({str(tmp_path)!r}).iterdir():
+            try:
+                read_recording(path)
+            except ValueError as error:
+                print("memory" in str(error) or "Cell limit" in str(error))
+    """
+    assert run_python(program, OPENBLAS_NUM_THREADS="1").split() == [b"True"] * 4
