@@ -33,7 +33,7 @@ class Batch {
   const Shape& shape() const { return shape_; }
   Index size() const { return count_of(shape_); }
   const Policy& policy() const { return policy_; }
-  const Layout& layout() const { return layout_ ? *layout_ : plain_layout(); }
+  const Layout& layout() const { return layout_or_plain(layout_.get()); }
 
   /// In a batch, a problem of lower rank is padded with modes of ρ = 0.
   Index modes() const {

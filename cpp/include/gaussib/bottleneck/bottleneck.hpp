@@ -95,11 +95,6 @@ class BasicBottleneck {
   Problem problem_;
 };
 
-inline const Layout& plain_layout() {
-  static const Layout layout;
-  return layout;
-}
-
 /// One problem of a source that lives on the heap. Copies are cheap.
 class SharedProblem {
  public:
@@ -112,7 +107,7 @@ class SharedProblem {
 
   const Source& source() const { return *source_; }
   Index index() const { return index_; }
-  const Layout& layout() const { return layout_ ? *layout_ : plain_layout(); }
+  const Layout& layout() const { return layout_or_plain(layout_.get()); }
 
  private:
   std::shared_ptr<const Source> source_;

@@ -8,8 +8,7 @@ namespace gaussib {
 /// Aᵀ = V diag(α), of which only the first `dimension` vectors are computed.
 inline void write_encoder(const Source& source, Index problem, const ConstVectorView& alphas,
                           Index dimension, View out) {
-  source.vectors(problem, out.leftCols(dimension));
-  for (Index i = 0; i < dimension; ++i) out.col(i) *= alphas[i];
+  source.weighted_vectors(problem, alphas.head(dimension), out.leftCols(dimension));
   for (Index i = dimension; i < out.cols(); ++i) out.col(i).setConstant(alphas[i]);  // 0 or NaN
 }
 

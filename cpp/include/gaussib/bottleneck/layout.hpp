@@ -12,4 +12,10 @@ struct Layout {
   Vector mean_y;
 };
 
+/// Without a layout, X is one sample and nothing has a mean.
+inline const Layout& layout_or_plain(const Layout* given) {
+  static const Layout plain;
+  return given != nullptr ? *given : plain;
+}
+
 }  // namespace gaussib

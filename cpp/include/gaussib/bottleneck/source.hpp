@@ -39,6 +39,12 @@ class Source {
   /// The leading out.cols() vectors, with vᵀ Σx v = 1. Those past the ranks are zero.
   virtual void vectors(Index problem, View out) const = 0;
 
+  /// The same, each times its weight.
+  virtual void weighted_vectors(Index problem, const ConstVectorView& weights, View out) const {
+    vectors(problem, out);
+    for (Index i = 0; i < out.cols(); ++i) out.col(i) *= weights[i];
+  }
+
   /// Every problem's vectors, one problem after another, if the source keeps them so; else null.
   virtual const double* all_vectors() const { return nullptr; }
 

@@ -60,7 +60,6 @@ class BlockLanczos {
 
   /// If not, nothing else here may be used.
   bool converged() const { return converged_; }
-  Index products() const { return products_; }
 
   /// Descending, for i < count.
   double value(Index i) const { return ritz_.value(i); }

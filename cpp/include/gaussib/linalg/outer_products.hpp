@@ -10,6 +10,7 @@ struct VectorSequence {
   const double* data;
   Index size;
   Index step;
+  Index gap = 1;  // between the entries of one vector
 };
 
 /// out += scale Σ a[t] b[t]ᵀ over t < count. Each a[t], and each column of `out`, is used up to the

@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "gaussib/support/errors.hpp"
-#include "gaussib/support/matrix.hpp"
+#include "gaussib/support/parallel.hpp"
 
 namespace gaussib::linalg {
 
@@ -24,7 +24,7 @@ inline void require_finite(const StridedMap& a, const char* name) {
 /// Writes the standard deviations, and the mean of cov and its transpose into the lower triangle.
 /// Refuses NaN, infinity, a negative variance, and correlations asymmetric beyond `tolerance`.
 inline void read_covariance(const StridedMap& cov, const char* name, double tolerance,
-                            VectorView deviations, View lower) {
+                            VectorView deviations, View lower, int threads = 1) {
   constexpr Index kTile = 8;
   const Index n = cov.rows();
   for (Index i = 0; i < n; ++i) {
@@ -33,7 +33,7 @@ inline void read_covariance(const StridedMap& cov, const char* name, double tole
     }
     deviations[i] = std::sqrt(cov(i, i));
   }
-  for (Index first = 0; first < n; first += kTile) {
+  const auto read_strip = [&](Index first) {
     for (Index top = first; top < n; top += 4 * kTile) {
       for (Index j = first; j < std::min(n, first + kTile); ++j) {
         const double allowed = tolerance * deviations[j];
@@ -47,7 +47,11 @@ inline void read_covariance(const StridedMap& cov, const char* name, double tole
         }
       }
     }
-  }
+  };
+  const Index chunk = round_up(chunk_size(static_cast<double>(n)), kTile);
+  parallel_for(n, chunk, threads, [&](Index begin, Index end) {
+    for (Index first = begin; first < end; first += kTile) read_strip(first);
+  });
 }
 
 }  // namespace gaussib::linalg

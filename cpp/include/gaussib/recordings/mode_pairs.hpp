@@ -74,8 +74,9 @@ class PairedSource : public DenseSource {
   /// Takes what X explains off the lower triangle of Σy, which leaves Σy|x.
   void condition_on_x(View cov_y) const {
     Scratch explained(y().size(), x().rank());
-    explained.topRows(y().rank()) = cross();
-    y().colour(explained);
+    explained = ordered_cross().leftCols(x().rank());
+    linalg::solve_triangular(Side::right, x().triangle(), Op::transposed, explained);
+    y().restore_order(explained);
     linalg::gram(explained, linalg::Op::plain, cov_y, -1, 1);
   }
 };

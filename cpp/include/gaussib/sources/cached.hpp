@@ -20,6 +20,11 @@ class Cached final : public Lazy {
     if (out.cols() > 0) out = at_least(out.cols())->leftCols(out.cols());
   }
 
+  void weighted_vectors(Index /*problem*/, const ConstVectorView& weights,
+                        View out) const override {
+    if (out.cols() > 0) out = at_least(out.cols())->leftCols(out.cols()) * weights.asDiagonal();
+  }
+
   const double* all_vectors() const override { return at_least(this->sizes().modes)->data(); }
 
  private:

@@ -22,13 +22,13 @@ class BasicDenseSource : public WhitenedSource<MaxX, MaxY> {
  public:
   /// Keeps at most `modes` modes.
   explicit BasicDenseSource(const Covariances& given, Index modes = kAllModes, int threads = 0)
-      : WhitenedSource<MaxX, MaxY>(given, threads), singular_(explicit_cross(), threads) {
+      : WhitenedSource<MaxX, MaxY>(given, threads), singular_(decompose(given)) {
     find_modes(modes);
   }
 
-  /// Takes over another source's factors.
-  BasicDenseSource(WhitenedSource<MaxX, MaxY>&& factored, Index modes, int threads)
-      : WhitenedSource<MaxX, MaxY>(std::move(factored)), singular_(explicit_cross(), threads) {
+  /// Takes over another source's factors of the same covariances.
+  BasicDenseSource(WhitenedSource<MaxX, MaxY>&& factored, const Covariances& given, Index modes)
+      : WhitenedSource<MaxX, MaxY>(std::move(factored)), singular_(decompose(given)) {
     find_modes(modes);
   }
 
@@ -49,9 +49,9 @@ class BasicDenseSource : public WhitenedSource<MaxX, MaxY> {
   }
 
  private:
-  auto explicit_cross() {
-    this->whiten_cross();
-    return this->cross();
+  Singular decompose(const Covariances& given) {
+    return this->with_white_cross(
+        given, [this](const ConstView& white) { return Singular(white, this->threads()); });
   }
 
   void find_modes(Index modes) {

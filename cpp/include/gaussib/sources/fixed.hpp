@@ -34,7 +34,7 @@ class FixedProblem final : public ExplicitSource {
 
   const FixedProblem& source() const { return *this; }
   Index index() const { return 0; }
-  const Layout& layout() const { return plain_layout(); }
+  const Layout& layout() const { return layout_or_plain(nullptr); }
 
   Sizes sizes() const override { return {N, M, kModes}; }
   Ranks ranks(Index /*problem*/) const override { return ranks_; }

@@ -8,6 +8,7 @@
 
 #include "gaussib/linalg/krylov.hpp"
 #include "gaussib/linalg/log_determinant.hpp"
+#include "gaussib/linalg/thin.hpp"
 #include "gaussib/sources/cached.hpp"
 #include "gaussib/sources/dense.hpp"
 
@@ -26,11 +27,8 @@ class LeadingSource final : public WhitenedSource<> {
     limits.products = affordable_products(linalg::BlockLanczos::block_size(modes));
     if (limits.products < kFewestProducts) return;
 
-    const auto apply = [&](const ConstView& in, const View& out) {
-      Matrix half(m, in.cols());
-      times_cross(in, half);
-      times_cross_transposed(half, out);
-    };
+    const auto apply = [this](const ConstView& in, const View& out) { times_square(in, out); };
+    const lapack::SerialBlas serial;
     const linalg::BlockLanczos lanczos(n, modes, apply, nullptr, limits);
     // Whether the next mode's λ is zero to rounding could not be told without its vector.
     if (!lanczos.converged() || lanczos.next_value() >= 1 - kLargestRounded) return;
@@ -76,7 +74,23 @@ class LeadingSource final : public WhitenedSource<> {
   const double* all_vectors() const override { return vectors_.data(); }
 
  private:
-  // From operation counts; products with a thin block run at about half the speed of square ones.
+  // out = Nᵀ N in
+  void times_square(const ConstView& in, View out) const {
+    Storage<> u(in.cols(), x().rank());
+    Storage<> w(in.cols(), y().rank());
+    u.noalias() = in.transpose();
+    linalg::thin::solve(x().triangle(), Op::transposed, u, threads());
+    w.setZero();
+    linalg::thin::add_product(independent_cross(), Op::plain, u, w, 1, threads());
+    linalg::thin::solve(y().triangle(), Op::plain, w, threads());
+    linalg::thin::solve(y().triangle(), Op::transposed, w, threads());
+    u.setZero();
+    linalg::thin::add_product(independent_cross(), Op::transposed, w, u, 1, threads());
+    linalg::thin::solve(x().triangle(), Op::plain, u, threads());
+    out = u.transpose();
+  }
+
+  // From operation counts; orthogonalisation and the Ritz pairs about double a product's cost.
   Index affordable_products(Index block) const {
     const auto n = static_cast<double>(x().rank());
     const auto m = static_cast<double>(y().rank());
@@ -101,7 +115,7 @@ inline std::shared_ptr<const Source> solve_large(const Covariances& given, Index
                                   std::max(given.x.rows(), given.y.rows()) < kWorthThreads);
   auto leading = std::make_shared<LeadingSource>(given, modes, threads);
   if (leading->found()) return leading;
-  return std::make_shared<Cached<DenseSource>>(std::move(*leading), modes, threads);
+  return std::make_shared<Cached<DenseSource>>(std::move(*leading), given, modes);
 }
 
 }  // namespace gaussib

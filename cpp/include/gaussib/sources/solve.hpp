@@ -9,11 +9,6 @@
 
 namespace gaussib {
 
-/// The source for one large problem, which finds its vectors when they are asked for.
-inline std::shared_ptr<const Source> solve_large(const Covariances& given, const Options& options) {
-  return solve_large(given, options.modes, options.threads);
-}
-
 /// Solves every problem of the broadcast batch. The result keeps its own copy of the covariances.
 inline Batch solve_batch(const StackView& cov_x, const StackView& cov_y, const StackView& cov_xy,
                          Options options = {}) {
@@ -30,7 +25,7 @@ inline Batch solve_batch(const StackView& cov_x, const StackView& cov_y, const S
     try {
       const Covariances given{cov_x.as_doubles(widened[0]), cov_y.as_doubles(widened[1]),
                               cov_xy.as_doubles(widened[2]), options.precision};
-      return {solve_large(given, options), shape, options};
+      return {solve_large(given, options.modes, options.threads), shape, options};
     } catch (const std::invalid_argument&) {
       if (options.errors == Errors::raise) throw;  // Otherwise the batch route fills in NaN.
     }

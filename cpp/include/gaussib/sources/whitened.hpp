@@ -1,4 +1,4 @@
-// A checked pair of covariances and their cross-covariance, in white coordinates.
+// A checked pair of covariances, as factors, and their cross-covariance.
 #pragma once
 
 #include <algorithm>
@@ -39,8 +39,8 @@ inline void require_matching_sizes(Index x_rows, Index x_cols, Index y_rows, Ind
   }
 }
 
-/// Holds Lx, Ly and N = Ly⁻¹ Σyx Lx⁻ᵀ, whose singular values are the canonical correlations, and
-/// serves the covariances from them. Classes that derive from it add the modes.
+/// Holds Lx, Ly and Σyx, and serves the covariances from them. Classes that derive from it add the
+/// modes: the singular values of N = Ly⁻¹ Σyx Lx⁻ᵀ are the canonical correlations.
 template <int MaxX = Eigen::Dynamic, int MaxY = Eigen::Dynamic>
 class WhitenedSource : public Source {
  protected:
@@ -63,10 +63,14 @@ class WhitenedSource : public Source {
   }
 
   void times_cov_yx(Index /*problem*/, const ConstView& b, View out) const override {
-    Scratch white(b.rows(), b.cols());
-    x_.to_white(b, white);
-    times_cross(white.topRows(x_.rank()), out.topRows(y_.rank()));
-    y_.colour(out);
+    if (x_.is_in_order()) {
+      linalg::multiply(cov_yx_, Op::plain, b, Op::plain, out);
+    } else {
+      Scratch ordered(b.rows(), b.cols());
+      x_.apply_order(b, ordered);
+      linalg::multiply(cov_yx_, Op::plain, ordered, Op::plain, out);
+    }
+    y_.restore_order(out);
   }
 
   void conditional(Index /*problem*/, const ConstView& b, View out) const override {
@@ -79,75 +83,42 @@ class WhitenedSource : public Source {
   }
 
  protected:
-  /// Checks and factors the covariances. N is left implicit until whiten_cross().
+  /// Checks and factors the covariances.
   WhitenedSource(const Covariances& given, int threads)
-      : tolerance_(given.tolerance()), threads_(threads), cross_(given.y.rows(), given.x.rows()) {
+      : tolerance_(given.tolerance()), threads_(threads), cov_yx_(given.y.rows(), given.x.rows()) {
     factor_both(given);
-    parallel_for(x_.size(), chunk_size(static_cast<double>(y_.size())), threads,
-                 [&](Index begin, Index end) { read_cross(given.xy, begin, end); });
-    if (x_.rank() < x_.size() || y_.rank() < y_.size()) whiten_cross();
+    read_cross(given.xy);
+    if (y_.rank() < y_.size()) require_dependent_y_to_fit();
+    if (x_.rank() < x_.size()) require_dependent_x_to_fit();
   }
 
-  /// N, once it is explicit.
-  auto cross() const { return cross_.topLeftCorner(y_.rank(), x_.rank()); }
+  /// Σyx in the whiteners' order, and its part for the independent variables.
+  const auto& ordered_cross() const { return cov_yx_; }
+  auto independent_cross() const { return cov_yx_.topLeftCorner(y_.rank(), x_.rank()); }
 
-  /// A copy of N, explicit or not.
+  /// A copy of N.
   Matrix white_cross() const {
-    Matrix white = cross();
-    if (is_cross_white_) return white;
-    linalg::solve_triangular(Side::left, y_.triangle(), Op::plain, white);
-    linalg::solve_triangular(Side::right, x_.triangle(), Op::transposed, white);
+    Matrix white = independent_cross();
+    whiten(white);
     return white;
   }
 
-  /// Makes N explicit, and checks that each dependent variable's covariances follow from the rest.
-  void whiten_cross() {
-    if (is_cross_white_) return;
-    is_cross_white_ = true;
-    const double allowed = std::sqrt(tolerance_.rounding * tolerance_.margin());
-    auto top = cross_.topRows(y_.rank());
-    auto bottom = cross_.bottomRows(y_.size() - y_.rank());
-    const linalg::ThreadPair pair(std::min(x_.rank(), y_.rank()), threads_);
-    pair.solve_triangular(Side::left, y_.triangle(), Op::plain, top);
-    if (bottom.size() > 0)
-      linalg::multiply(y_.dependent_rows(), Op::plain, top, Op::plain, bottom, -1, 1);
-    for (Index j = 0; j < bottom.cols(); ++j) {
-      for (Index i = 0; i < bottom.rows(); ++i) {
-        const double bound = allowed * y_.deviation(y_.rank() + i) * x_.deviation(j);
-        if (!(std::abs(bottom(i, j)) <= bound)) refuse_dependent("Y", y_.variable(y_.rank() + i));
-      }
-    }
-
-    auto left = top.leftCols(x_.rank());
-    auto right = top.rightCols(x_.size() - x_.rank());
-    pair.solve_triangular(Side::right, x_.triangle(), Op::transposed, left);
-    if (right.size() == 0) return;
-    linalg::multiply(left, Op::plain, x_.dependent_rows(), Op::transposed, right, -1, 1);
-    for (Index j = 0; j < right.cols(); ++j) {
-      if (!(right.col(j).array().abs() <= allowed * x_.deviation(x_.rank() + j)).all()) {
-        refuse_dependent("X", x_.variable(x_.rank() + j));
-      }
-    }
+  /// Returns use(N). To save memory, N takes the place of Σyx, which is then read again.
+  template <class Use>
+  auto with_white_cross(const Covariances& given, const Use& use) {
+    whiten(cov_yx_.topLeftCorner(y_.rank(), x_.rank()));
+    auto result = use(independent_cross());
+    read_cross(given.xy);
+    return result;
   }
 
   /// out = N u
   void times_cross(const ConstView& u, View out) const {
-    if (is_cross_white_) {
-      linalg::multiply(cross(), Op::plain, u, Op::plain, out);
-      return;
-    }
     Scratch filters(u.rows(), u.cols());
     filters = u;
     linalg::solve_triangular(Side::left, x_.triangle(), Op::transposed, filters);
-    linalg::multiply(cross_, Op::plain, filters, Op::plain, out);
+    linalg::multiply(independent_cross(), Op::plain, filters, Op::plain, out);
     linalg::solve_triangular(Side::left, y_.triangle(), Op::plain, out);
-  }
-
-  /// out = Nᵀ w, where w is overwritten
-  void times_cross_transposed(View w, View out) const {
-    if (!is_cross_white_) linalg::solve_triangular(Side::left, y_.triangle(), Op::transposed, w);
-    linalg::multiply(cross(), Op::transposed, w, Op::plain, out);
-    if (!is_cross_white_) linalg::solve_triangular(Side::left, x_.triangle(), Op::plain, out);
   }
 
   /// No larger λ is ever taken for zero.
@@ -197,28 +168,68 @@ class WhitenedSource : public Source {
     const Index smaller = std::min(given.x.rows(), given.y.rows());
     const bool balanced = 5 * smaller > 4 * std::max(given.x.rows(), given.y.rows());
     linalg::ThreadPair(balanced ? smaller : 0, threads_)
-        .run([&] { x_ = Whitener<MaxX>(given.x, "cov_x", tolerance_); },
-             [&] { y_ = Whitener<MaxY>(given.y, "cov_y", tolerance_); });
+        .run([&] { x_ = Whitener<MaxX>(given.x, "cov_x", tolerance_, threads_); },
+             [&] { y_ = Whitener<MaxY>(given.y, "cov_y", tolerance_, threads_); });
+  }
+
+  void whiten(const View& cross) const {
+    const linalg::ThreadPair pair(std::min(x_.rank(), y_.rank()), threads_);
+    pair.solve_triangular(Side::left, y_.triangle(), Op::plain, cross);
+    pair.solve_triangular(Side::right, x_.triangle(), Op::transposed, cross);
   }
 
   // No correlation may be far above 1, which also rules out NaN and any later overflow.
-  void read_cross(const StridedMap& xy, Index begin, Index end) {
+  void read_cross(const StridedMap& xy) {
     constexpr Index kTile = 8;
-    const bool by_rows = std::abs(xy.colStride()) <= std::abs(xy.rowStride());
-    const Index tile = by_rows ? y_.size() : kTile;
-    for (Index first = 0; first < y_.size(); first += tile) {
-      for (Index j = begin; j < end; ++j) {
-        const Index row = x_.variable(j);
-        const double bound = 1.01 * x_.deviation(j);
-        for (Index i = first; i < std::min(y_.size(), first + tile); ++i) {
-          const double entry = cross_(i, j) = xy(row, y_.variable(i));
-          if (std::abs(entry) <= bound * y_.deviation(i)) continue;
-          linalg::require_finite(xy, "cov_xy");
-          refuse_correlation(std::abs(entry) / x_.deviation(j) / y_.deviation(i));
+    const Index m = y_.size();
+    const Index tile = std::abs(xy.colStride()) <= std::abs(xy.rowStride()) ? m : kTile;
+    const auto read = [&](Index begin, Index end) {
+      for (Index first = 0; first < m; first += tile) {
+        for (Index j = begin; j < end; ++j) {
+          const double* row = xy.data() + x_.variable(j) * xy.rowStride();
+          const double bound = 1.01 * x_.deviation(j);
+          for (Index i = first; i < std::min(m, first + tile); ++i) {
+            const double entry = cov_yx_(i, j) = row[y_.variable(i) * xy.colStride()];
+            if (std::abs(entry) <= bound * y_.deviation(i)) continue;
+            linalg::require_finite(xy, "cov_xy");
+            refuse_correlation(std::abs(entry) / x_.deviation(j) / y_.deviation(i));
+          }
         }
+      }
+    };
+    parallel_for(x_.size(), chunk_size(static_cast<double>(m)), threads_, read);
+  }
+
+  // A dependent variable's covariances must follow from those of the rest.
+  void require_dependent_y_to_fit() const {
+    Scratch weights(y_.size() - y_.rank(), y_.rank());
+    Scratch misfit(weights.rows(), x_.size());
+    y_.dependence(weights);
+    misfit = cov_yx_.bottomRows(weights.rows());
+    linalg::multiply(weights, Op::plain, cov_yx_.topRows(y_.rank()), Op::plain, misfit, -1, 1);
+    for (Index j = 0; j < misfit.cols(); ++j) {
+      for (Index i = 0; i < misfit.rows(); ++i) {
+        const double bound = allowed_misfit() * y_.deviation(y_.rank() + i) * x_.deviation(j);
+        if (!(std::abs(misfit(i, j)) <= bound)) refuse_dependent("Y", y_.variable(y_.rank() + i));
       }
     }
   }
+
+  void require_dependent_x_to_fit() const {
+    Scratch weights(x_.size() - x_.rank(), x_.rank());
+    Scratch misfit(y_.rank(), weights.rows());
+    x_.dependence(weights);
+    misfit = cov_yx_.topRightCorner(y_.rank(), weights.rows());
+    linalg::multiply(independent_cross(), Op::plain, weights, Op::transposed, misfit, -1, 1);
+    linalg::solve_triangular(Side::left, y_.triangle(), Op::plain, misfit);
+    for (Index j = 0; j < misfit.cols(); ++j) {
+      if (!(misfit.col(j).array().abs() <= allowed_misfit() * x_.deviation(x_.rank() + j)).all()) {
+        refuse_dependent("X", x_.variable(x_.rank() + j));
+      }
+    }
+  }
+
+  double allowed_misfit() const { return std::sqrt(tolerance_.rounding * tolerance_.margin()); }
 
   [[noreturn]] static void refuse_correlation(double correlation) {
     refuse("cov_xy is too large for cov_x and cov_y: it implies a correlation of ", correlation,
@@ -235,8 +246,7 @@ class WhitenedSource : public Source {
   int threads_;
   Whitener<MaxX> x_;
   Whitener<MaxY> y_;
-  Storage<MaxY, MaxX> cross_;  // Σyx in the whiteners' order, then N
-  bool is_cross_white_ = false;
+  Storage<MaxY, MaxX> cov_yx_;
 };
 
 }  // namespace gaussib

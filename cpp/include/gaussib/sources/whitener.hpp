@@ -22,17 +22,17 @@ class Whitener {
  public:
   Whitener() = default;
 
-  Whitener(const StridedMap& cov, const char* name, const Tolerance& tolerance)
+  Whitener(const StridedMap& cov, const char* name, const Tolerance& tolerance, int threads = 1)
       : factor_(cov.rows(), cov.rows(), Use::triangle),
         deviations_(cov.rows()),
         order_(cov.rows()),
         rank_(cov.rows()) {
     std::iota(order_.begin(), order_.end(), Index{0});
-    linalg::read_covariance(cov, name, tolerance.asymmetry, deviations_, factor_);
+    linalg::read_covariance(cov, name, tolerance.asymmetry, deviations_, factor_, threads);
     if (linalg::cholesky(factor_) && 100 * tolerance.rounding * estimate_inverse_norm() < 1) return;
 
     // Nearly singular: only pivoting can tell the rank.
-    linalg::read_covariance(cov, name, tolerance.asymmetry, deviations_, factor_);
+    linalg::read_covariance(cov, name, tolerance.asymmetry, deviations_, factor_, threads);
     rank_ = linalg::pivoted_cholesky(factor_, order_.data(), tolerance.rounding);
     clear_remainder(name, tolerance.rounding * tolerance.margin());
     if (rank_ > 0) inverse_norm_ = estimate_inverse_norm();
@@ -45,18 +45,40 @@ class Whitener {
   Index variable(Index i) const { return order_[i]; }
   double deviation(Index i) const { return deviations_[order_[i]]; }
 
-  /// L's top rows, a triangle, and the rows of the dependent variables.
+  /// The rows of L for the independent variables.
   auto triangle() const { return factor_.topLeftCorner(rank_, rank_); }
-  auto dependent_rows() const { return factor_.bottomLeftCorner(size() - rank_, rank_); }
+
+  /// Writes C, where dependent variables = C independent ones.
+  void dependence(View out) const {
+    out = factor_.bottomLeftCorner(size() - rank_, rank_);
+    linalg::solve_triangular(Side::right, triangle(), Op::plain, out);
+  }
 
   /// About the largest eigenvalue of the independent variables' inverse correlation matrix.
   double inverse_norm() const { return inverse_norm_; }
 
-  /// out = Lᵀ P b, with zeros below the rank.
-  void to_white(const ConstView& b, View out) const {
+  bool is_in_order() const { return std::is_sorted(order_.begin(), order_.end()); }
+
+  /// out = P b
+  void apply_order(const ConstView& b, View out) const {
     for (Index j = 0; j < b.cols(); ++j) {
       for (Index i = 0; i < size(); ++i) out(i, j) = b(order_[i], j);
     }
+  }
+
+  /// b = Pᵀ b
+  void restore_order(View b) const {
+    if (is_in_order()) return;
+    Scratch column(size(), 1);
+    for (Index j = 0; j < b.cols(); ++j) {
+      column = b.col(j);
+      for (Index i = 0; i < size(); ++i) b(order_[i], j) = column(i, 0);
+    }
+  }
+
+  /// out = Lᵀ P b, with zeros below the rank.
+  void to_white(const ConstView& b, View out) const {
+    apply_order(b, out);
     linalg::multiply_triangular(factor_, Op::transposed, out);
   }
 
@@ -140,8 +162,7 @@ class Whitener {
   void share_weight(View& b) const {
     const Index dependent = size() - rank_;
     Scratch c(dependent, rank_);
-    c = dependent_rows();
-    linalg::solve_triangular(Side::right, triangle(), Op::plain, c);
+    dependence(c);
     for (Index i = 0; i < rank_; ++i) c.col(i) *= deviation(i);
     for (Index i = 0; i < dependent; ++i) c.row(i) *= inverse_deviation(rank_ + i);
     Scratch normal(rank_, rank_);
@@ -158,17 +179,6 @@ class Whitener {
   }
 
   double inverse_deviation(Index i) const { return deviation(i) > 0 ? 1 / deviation(i) : 0; }
-
-  bool is_in_order() const { return std::is_sorted(order_.begin(), order_.end()); }
-
-  void restore_order(View& b) const {
-    if (is_in_order()) return;
-    Scratch column(size(), 1);
-    for (Index j = 0; j < b.cols(); ++j) {
-      column = b.col(j);
-      for (Index i = 0; i < size(); ++i) b(order_[i], j) = column(i, 0);
-    }
-  }
 
   Storage<MaxSize, MaxSize> factor_;  // Only the lower triangle is ever touched.
   BoundedVector<MaxSize> deviations_;

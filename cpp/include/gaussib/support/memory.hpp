@@ -44,6 +44,7 @@ inline void require_memory(double doubles, const char* job, const char* remedy) 
          std::floor(limit / 1e8) / 10, " GB of memory is available; ", remedy);
 }
 
+inline constexpr std::size_t kPage = 4096;
 inline constexpr std::size_t kHugePage = std::size_t{1} << 21;
 
 /// How much of an allocation will be written. Huge pages cost far less to fault in, but small ones
@@ -58,7 +59,7 @@ class Buffer {
   explicit Buffer(Index size, Use use = Use::whole) : size_(size) {
     std::size_t bytes = static_cast<std::size_t>(size) * sizeof(T);
     const bool huge = bytes >= kHugePage && (use == Use::whole || bytes <= 12 * kHugePage);
-    const std::size_t alignment = huge ? kHugePage : 64;
+    const std::size_t alignment = huge ? kHugePage : bytes >= kHugePage ? kPage : 64;
     bytes = (bytes + alignment - 1) / alignment * alignment;
     std::size_t space = bytes + alignment;
     block_.reset(::operator new(space));
