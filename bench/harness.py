@@ -35,11 +35,13 @@ def best_time(job: Job) -> tuple[float, Any]:
     """The fastest of as many runs as fit in the budget, and of two unless one takes over 3 s."""
     time.sleep(PAUSE)
     times: list[float] = []
-    while sum(times) < BUDGET or (len(times) < 2 and times[0] < 3):
+    spent = 0.0
+    while spent < BUDGET or (len(times) < 2 and times[0] < 3):
         result = None  # Free the last result outside the timing.
         start = time.perf_counter()
         result = job()
         times.append(time.perf_counter() - start)
+        spent += times[-1]
     return min(times), result
 
 

@@ -12,12 +12,14 @@ namespace gaussib::linalg {
 /// From the eigenproblem of M Mᵀ, with vectors on demand. A tall M = Q R is first reduced to R.
 class LeftSingular {
  public:
-  LeftSingular(const ConstView& transposed, int threads) {
+  LeftSingular(const ConstView& transposed, int threads) : threads_(threads) {
     const Index rows = transposed.cols();
     const Index cols = transposed.rows();
     if (transposed.size() == 0) return;
     if (4 * cols > 3 * rows) {
-      const auto write = [&](const View& out) { ThreadPair(rows, threads).gram(transposed, out); };
+      const auto write = [&](const View& out) {
+        ThreadPair(rows, threads).gram(transposed, Op::transposed, out);
+      };
       eigen_ = SymmetricEigen(rows, write, threads);
       return;
     }
@@ -41,10 +43,13 @@ class LeftSingular {
     }
     eigen_.leading_vectors(out.topRows(tau_.size()));
     out.bottomRows(out.rows() - tau_.size()).setZero();
-    apply_reflectors(qr_, tau_, out);
+    ThreadPair(out.rows(), threads_).by_columns(out, [this](const View& part) {
+      apply_reflectors(qr_, tau_, part);
+    });
   }
 
  private:
+  int threads_;
   Matrix qr_;
   Vector tau_;
   SymmetricEigen eigen_;

@@ -13,9 +13,13 @@ namespace gaussib::linalg {
 
 class ThreadPair {
  public:
-  /// For work whose shortest side is `size`.
+  /// Below this size, threads cost more than they gain.
+  static constexpr Index kWorthThreads = 160;
+
+  /// For work on matrices of about this size.
   ThreadPair(Index size, int threads)
-      : splits_(suits(size, threads)), serial_(splits_ || threads == 1) {}
+      : splits_(suits(size, threads)),
+        serial_(splits_ || threads == 1 || (size < kWorthThreads && size * size > detail::kTiny)) {}
 
   /// Calls first() and second(), side by side if that pays.
   template <class First, class Second>
@@ -41,32 +45,49 @@ class ThreadPair {
     }
   }
 
-  /// The lower triangle of out = aᵀ a.
-  void gram(const ConstView& a, View out) const {
-    const Index all = a.cols();
+  /// The lower triangle of out = scale op(a) op(a)ᵀ + keep out.
+  void gram(const ConstView& a, Op op, View out, double scale = 1, double keep = 0) const {
+    const Index all = out.rows();
     const Index top =
         splits() ? static_cast<Index>(static_cast<double>(all) / std::sqrt(2.0)) / 8 * 8 : all;
-    const auto rest = a.rightCols(all - top);
-    run([&] { linalg::gram(a.leftCols(top), Op::transposed, out.topLeftCorner(top, top)); },
+    const Index rest = all - top;
+    const auto rows = [&](Index start, Index count) {
+      return op == Op::plain ? a.block(start, 0, count, a.cols())
+                             : a.block(0, start, a.rows(), count);
+    };
+    const auto first = rows(0, top);
+    const auto second = rows(top, rest);
+    run([&] { linalg::gram(first, op, out.topLeftCorner(top, top), scale, keep); },
         [&] {
-          if (top == all) return;
-          multiply(rest, Op::transposed, a.leftCols(top), Op::plain,
-                   out.bottomLeftCorner(all - top, top));
-          linalg::gram(rest, Op::transposed, out.bottomRightCorner(all - top, all - top));
+          if (rest == 0) return;
+          multiply(second, op, first, detail::flipped(op), out.bottomLeftCorner(rest, top), scale,
+                   keep);
+          linalg::gram(second, op, out.bottomRightCorner(rest, rest), scale, keep);
         });
+  }
+
+  [[nodiscard]] bool cholesky(View a) const {
+    constexpr Index kLeaf = 320;
+    if (!splits() || a.rows() <= kLeaf) return linalg::cholesky(a);
+    const Index half = round_up(a.rows() / 2, 16);
+    const Index rest = a.rows() - half;
+    if (!cholesky(a.topLeftCorner(half, half))) return false;
+    auto coupling = a.bottomLeftCorner(rest, half);
+    solve_triangular(Side::right, a.topLeftCorner(half, half), Op::transposed, coupling);
+    gram(coupling, Op::plain, a.bottomRightCorner(rest, rest), -1, 1);
+    return cholesky(a.bottomRightCorner(rest, rest));
   }
 
  private:
   static bool suits(Index size, int threads) {
-    constexpr Index kSmallest = 160;
-    if (size < kSmallest || gaussib::detail::is_in_parallel_loop) return false;
+    if (size < kWorthThreads || gaussib::detail::is_in_parallel_loop) return false;
     const int count = threads > 0 ? threads : default_threads();
     return count == 2 || count == 3;
   }
 
   template <class Work>
   void in_halves(Index count, const Work& work) const {
-    const Index half = count / 64 * 32;
+    const Index half = count < 64 ? count / 32 * 16 : count / 64 * 32;
     if (splits() && half > 0) {
       run([&] { work(0, half); }, [&] { work(half, count - half); });
     } else {

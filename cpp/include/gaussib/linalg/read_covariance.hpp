@@ -5,8 +5,27 @@
 #include <cmath>
 #include <limits>
 
+#include "gaussib/simd/lanes.hpp"
 #include "gaussib/support/errors.hpp"
 #include "gaussib/support/parallel.hpp"
+
+namespace gaussib::linalg {
+
+struct Symmetrising {
+  const double* from;
+  Index down;  // the steps between the rows and the columns of `from`
+  Index across;
+  Index size;
+  const double* deviations;
+  double tolerance;  // in units of correlation
+  double* to;
+  Index stride;
+};
+
+}  // namespace gaussib::linalg
+
+#define GAUSSIB_KERNEL "gaussib/linalg/read_covariance.inl"
+#include "gaussib/simd/each_target.hpp"
 
 namespace gaussib::linalg {
 
@@ -21,11 +40,26 @@ inline void require_finite(const StridedMap& a, const char* name) {
   }
 }
 
+/// Names the pair of entries that differ most, in units of correlation.
+[[noreturn]] inline void refuse_asymmetry(const StridedMap& cov, const char* name,
+                                          const ConstVectorView& deviations) {
+  require_finite(cov, name);
+  Index i = 0;
+  Index j = 0;
+  const auto asymmetry = [&](Index row, Index col) {
+    const double difference = std::abs(cov(row, col) - cov(col, row));
+    return row > col && difference > 0 ? difference / deviations[row] / deviations[col] : 0;
+  };
+  Matrix::NullaryExpr(cov.rows(), cov.rows(), asymmetry).maxCoeff(&i, &j);
+  refuse(name, " must be symmetric; found ", cov(j, i), " at [", j, ", ", i, "] and ", cov(i, j),
+         " at [", i, ", ", j, "]");
+}
+
 /// Writes the standard deviations, and the mean of cov and its transpose into the lower triangle.
 /// Refuses NaN, infinity, a negative variance, and correlations asymmetric beyond `tolerance`.
 inline void read_covariance(const StridedMap& cov, const char* name, double tolerance,
                             VectorView deviations, View lower, int threads = 1) {
-  constexpr Index kTile = 8;
+  constexpr Index kStrip = 32;
   const Index n = cov.rows();
   for (Index i = 0; i < n; ++i) {
     if (cov(i, i) < 0) {
@@ -33,24 +67,14 @@ inline void read_covariance(const StridedMap& cov, const char* name, double tole
     }
     deviations[i] = std::sqrt(cov(i, i));
   }
-  const auto read_strip = [&](Index first) {
-    for (Index top = first; top < n; top += 4 * kTile) {
-      for (Index j = first; j < std::min(n, first + kTile); ++j) {
-        const double allowed = tolerance * deviations[j];
-        for (Index i = std::max(top, j); i < std::min(n, top + 4 * kTile); ++i) {
-          const double difference = cov(j, i) - cov(i, j);
-          lower(i, j) = cov(i, j) + 0.5 * difference;
-          if (std::abs(difference) <= allowed * deviations[i]) continue;
-          require_finite(cov, name);
-          refuse(name, " must be symmetric; found ", cov(j, i), " at [", j, ", ", i, "] and ",
-                 cov(i, j), " at [", i, ", ", j, "]");
-        }
-      }
-    }
-  };
-  const Index chunk = round_up(chunk_size(static_cast<double>(n)), kTile);
+  const Symmetrising job{cov.data(),        cov.rowStride(), cov.colStride(), n,
+                         deviations.data(), tolerance,       lower.data(),    lower.outerStride()};
+  const Index chunk = round_up(chunk_size(static_cast<double>(n) / 2), kStrip);
   parallel_for(n, chunk, threads, [&](Index begin, Index end) {
-    for (Index first = begin; first < end; first += kTile) read_strip(first);
+    for (Index first = begin; first < end; first += kStrip) {
+      if (GAUSSIB_DISPATCH(symmetrise_columns)(job, first, std::min(end, first + kStrip))) continue;
+      refuse_asymmetry(cov, name, deviations);
+    }
   });
 }
 

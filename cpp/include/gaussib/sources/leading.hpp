@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <atomic>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "gaussib/linalg/krylov.hpp"
@@ -108,11 +109,12 @@ class LeadingSource final : public WhitenedSource<> {
 /// The source for one large problem, by the cheapest route to `modes` modes.
 inline std::shared_ptr<const Source> solve_large(const Covariances& given, Index modes,
                                                  int threads) {
-  // Below this size the BLAS's threads cost more than they gain.
-  constexpr Index kWorthThreads = 160;
   require_dense_memory(given.x.rows(), given.y.rows(), "use fewer variables");
-  const lapack::SerialBlas serial(threads == 1 ||
-                                  std::max(given.x.rows(), given.y.rows()) < kWorthThreads);
+  // Steps on a short side must not wake the BLAS's threads, which would spin through the rest.
+  const auto [shorter, longer] = std::minmax({given.x.rows(), given.y.rows()});
+  std::optional<linalg::ThreadPair> pair;
+  if (shorter < linalg::ThreadPair::kWorthThreads) pair.emplace(longer, threads);
+  const lapack::SerialBlas serial(threads == 1);
   auto leading = std::make_shared<LeadingSource>(given, modes, threads);
   if (leading->found()) return leading;
   return std::make_shared<Cached<DenseSource>>(std::move(*leading), given, modes);

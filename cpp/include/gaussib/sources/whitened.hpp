@@ -165,15 +165,19 @@ class WhitenedSource : public Source {
 
  private:
   void factor_both(const Covariances& given) {
-    const Index smaller = std::min(given.x.rows(), given.y.rows());
-    const bool balanced = 5 * smaller > 4 * std::max(given.x.rows(), given.y.rows());
-    linalg::ThreadPair(balanced ? smaller : 0, threads_)
-        .run([&] { x_ = Whitener<MaxX>(given.x, "cov_x", tolerance_, threads_); },
-             [&] { y_ = Whitener<MaxY>(given.y, "cov_y", tolerance_, threads_); });
+    const auto [smaller, larger] = std::minmax({given.x.rows(), given.y.rows()});
+    const auto factor_x = [&] { x_ = Whitener<MaxX>(given.x, "cov_x", tolerance_, threads_); };
+    const auto factor_y = [&] { y_ = Whitener<MaxY>(given.y, "cov_y", tolerance_, threads_); };
+    if (5 * smaller > 4 * larger) {
+      linalg::ThreadPair(smaller, threads_).run(factor_x, factor_y);
+    } else {
+      factor_x();
+      factor_y();
+    }
   }
 
   void whiten(const View& cross) const {
-    const linalg::ThreadPair pair(std::min(x_.rank(), y_.rank()), threads_);
+    const linalg::ThreadPair pair(std::max(x_.rank(), y_.rank()), threads_);
     pair.solve_triangular(Side::left, y_.triangle(), Op::plain, cross);
     pair.solve_triangular(Side::right, x_.triangle(), Op::transposed, cross);
   }

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "gaussib/linalg/noise.hpp"
+#include "gaussib/linalg/pair.hpp"
 #include "gaussib/linalg/pivoted_cholesky.hpp"
 #include "gaussib/sources/conventions.hpp"
 #include "gaussib/sources/tolerance.hpp"
@@ -22,14 +23,15 @@ class Whitener {
  public:
   Whitener() = default;
 
-  Whitener(const StridedMap& cov, const char* name, const Tolerance& tolerance, int threads = 1)
+  Whitener(const StridedMap& cov, const char* name, const Tolerance& tolerance, int threads = 0)
       : factor_(cov.rows(), cov.rows(), Use::triangle),
         deviations_(cov.rows()),
         order_(cov.rows()),
         rank_(cov.rows()) {
     std::iota(order_.begin(), order_.end(), Index{0});
     linalg::read_covariance(cov, name, tolerance.asymmetry, deviations_, factor_, threads);
-    if (linalg::cholesky(factor_) && 100 * tolerance.rounding * estimate_inverse_norm() < 1) return;
+    const bool definite = linalg::ThreadPair(rank_, threads).cholesky(factor_);
+    if (definite && 100 * tolerance.rounding * estimate_inverse_norm() < 1) return;
 
     // Nearly singular: only pivoting can tell the rank.
     linalg::read_covariance(cov, name, tolerance.asymmetry, deviations_, factor_, threads);
