@@ -49,6 +49,23 @@ def test_filters(ib, ax):
     assert_allclose(image, np.hstack(pictures[0]) / 23)
 
 
+@pytest.mark.parametrize("draw", [plot.filters, plot.space_time])
+def test_the_units_of_channels_do_not_change_the_picture(draw):
+    series = gb.oscillator(0.2, 0.5).sample(3000, 0) + np.random.default_rng(1).random((3000, 2))
+    pictures = []
+    for units in ([1, 1], [1e-6, 1e3]):
+        ax = draw(gb.fit(series * units, past=3, future=3), ax=Figure().subplots())
+        lines = [line.get_ydata() for line in ax.lines]
+        pictures.append(ax.images[0].get_array() if ax.images else np.concatenate(lines))
+    assert_allclose(*pictures, atol=1e-7)
+
+
+@pytest.mark.parametrize("draw", [plot.curve, plot.alphas, plot.filters, plot.space_time])
+def test_a_blank_plot_says_why(ax, draw):
+    noise = np.random.default_rng(0).standard_normal((2000, 2))
+    assert draw(gb.fit(noise, past=2, future=2), ax=ax).texts[0].get_text() == "no modes"
+
+
 def test_an_ellipse_lies_at_one_deviation(ax):
     code = gb.oscillator(0.5, 1).bottleneck().encoder(rate=2)
     outline = drawn(plot.ellipses(code, ax=ax), "2 bits")

@@ -6,13 +6,13 @@ from gaussib import plot
 from gaussib._bottleneck import Bottleneck
 from gaussib._encoder import Encoder
 from gaussib._extras import require
-from gaussib.plot._style import literal
+from gaussib.plot._style import literal, shortened
 
 
 def new_figure(title: str, panels: int) -> tuple[Any, Any]:
     """A row of axes outside pyplot, which would start a window system."""
     figure = require("matplotlib.figure", "plot").Figure((5 * panels, 4), layout="constrained")
-    figure.suptitle(literal(title))
+    figure.suptitle(literal(shortened(title, 90)))
     return figure, figure.subplots(1, panels)
 
 

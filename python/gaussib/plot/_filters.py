@@ -1,5 +1,6 @@
 """Filters against time, and against time and space."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,16 +10,19 @@ from gaussib._arguments import Array, integer, real_array
 from gaussib._bottleneck import Bottleneck, one_problem
 from gaussib.plot._style import (
     COLOURS,
+    GREY,
     Axes,
     add_legend,
     canvas,
+    explain_blank,
     literal,
+    shortened,
     whole_numbers,
 )
 
 DASHES = ("-", "--", ":", "-.")
-_MOST_NAMES = 32
-_WEIGHT = "weight (per unit of input)"
+_MOST_NAMES = 48
+_MOST_VARIABLES = 4096  # Beyond, Σx is too large to form for the sake of its diagonal.
 
 
 def filters(
@@ -34,6 +38,8 @@ def filters(
 ) -> Axes:
     """Temporal filters against lag, a colour for each mode and a dash for each channel.
 
+    Several channels of a result are drawn per standard deviation, since their units may differ.
+
     Args:
         source: A `Bottleneck`, anything else with `filters`, or an array that is (past,),
             (modes, past) or (modes, past, channels), newest sample first.
@@ -45,6 +51,7 @@ def filters(
     """
     weights = _leading(source, modes)
     weights = weights.reshape(*weights.shape[:2], int(np.prod(weights.shape[2:])))
+    weights, unit = _comparable(source, weights) if channel is None else (weights, "unit")
     count, past, channels = weights.shape
     names = getattr(source, "channels", None) or [f"channel {i}" for i in range(channels)]
     drawn = range(channels) if channel is None else [_channel_index(channel, names)]
@@ -56,16 +63,22 @@ def filters(
     first = sum(line.get_gid() == "filter" for line in ax.lines)
     if not first:
         ax.axhline(0, color="0.85", lw=1, zorder=0)
+    if not count:
+        explain_blank(ax)
+    crossed = count > 1 and len(drawn) > 1  # The legend then lists colours and dashes apart.
     for mode in range(count):
         title = f"mode {mode + 1}" if labels is None else labels[mode]
+        colour = COLOURS[(first + mode) % len(COLOURS)]
         for order, (index, dash) in enumerate(zip(drawn, DASHES, strict=False)):
-            name = literal(title if channels == 1 else f"{title}, {names[index]}")
-            look: Any = {"color": COLOURS[(first + mode) % len(COLOURS)], "linestyle": dash}
-            look["marker"] = "." if past <= 32 else ""
-            line = ax.plot(dt * np.arange(past), weights[mode, :, index], label=name, **look)[0]
+            name = title if channels == 1 or crossed else f"{title}, {shortened(names[index])}"
+            look: Any = {"color": colour, "linestyle": dash, "marker": "." if past <= 32 else ""}
+            look["label"] = None if crossed and order else literal(name)
+            line = ax.plot(dt * np.arange(past), weights[mode, :, index], **look)[0]
             line.set(gid=None if order else "filter", **style)
+    for name, dash in zip(names if crossed else (), DASHES, strict=False):
+        ax.plot([], [], color=GREY, linestyle=dash, label=literal(shortened(name)))
     _label_lags(ax, dt, time_unit)
-    ax.set_ylabel(_WEIGHT)
+    ax.set_ylabel(f"weight (per {unit} of input)")
     add_legend(ax)
     return ax
 
@@ -83,11 +96,12 @@ def space_time(
     `source` is as for `filters`. Within a band, (modes, past, channels) has a row for each
     channel, and (modes, past, height, width) has a picture for each lag.
     """
-    weights = _leading(source, modes)
+    weights, unit = _comparable(source, _leading(source, modes))
     count, past, height = weights.shape[:3]
     ax = canvas(ax)
     _label_lags(ax, dt, time_unit)
     if not weights.size:
+        explain_blank(ax)
         return ax
     pictures = weights.ndim == 4
     peaks = np.abs(weights).reshape(count, -1).max(axis=1).reshape(-1, 1, 1, 1)
@@ -106,15 +120,25 @@ def space_time(
         ax.axhline(mode + 0.5, color="black", lw=1)
     for lag in range(1, past if pictures else 0):
         ax.axvline(dt * (lag - 0.5), color="black", lw=1)
-    names = getattr(source, "channels", None)
     ax.set_yticks(range(1, count + 1), [f"mode {mode + 1}" for mode in range(count)])
-    if names and not pictures and height <= _MOST_NAMES:
-        rows = 0.5 + (np.arange(count * height) + 0.5) / height
-        side = ax.secondary_yaxis("right")
-        size = "x-small" if len(rows) <= _MOST_NAMES else 5
-        side.set_yticks(rows, [literal(name) for name in names] * count, fontsize=size)
-    ax.figure.colorbar(image, ax=ax, label="weight (fraction of the mode's peak)")
+    if height > 1 and not pictures:
+        names = getattr(source, "channels", None) or [str(i) for i in range(height)]
+        named = np.arange(0, height, math.ceil(count * height / _MOST_NAMES))
+        rows = 0.5 + np.add.outer(np.arange(count), (named + 0.5) / height).ravel()
+        texts = [literal(shortened(names[i])) for i in named] * count
+        size = "x-small" if 2 * len(rows) <= _MOST_NAMES else 5
+        ax.secondary_yaxis("right").set_yticks(rows, texts, fontsize=size)
+    ax.figure.colorbar(image, ax=ax, label=f"weight per {unit} (share of the peak)")
     return ax
+
+
+def _comparable(source: Any, weights: Array) -> tuple[Array, str]:
+    """Weights of several channels per standard deviation, if that is known; and their unit."""
+    ib = getattr(source, "_bottleneck", source)
+    several = weights.ndim == 3 and weights.shape[2] > 1 and len(weights) > 0
+    if not (several and isinstance(ib, Bottleneck) and weights[0].size <= _MOST_VARIABLES):
+        return weights, "unit"
+    return weights * np.sqrt(np.diag(ib.cov_x)).reshape(weights.shape[1:]), "SD"
 
 
 def _leading(source: Any, modes: int) -> Array:

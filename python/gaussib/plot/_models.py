@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from gaussib._arguments import Array, real_array
 from gaussib._bottleneck import one_problem
 from gaussib._encoder import Encoder
-from gaussib.plot._style import GREY, Axes, add_legend, canvas, literal
+from gaussib.plot._style import GREY, Axes, add_legend, canvas, literal, plain_log_ticks, shortened
 
 
 def ellipses(
@@ -48,7 +48,7 @@ def ellipses(
     ax.set_ylabel(literal(f"{y_name} (SD)"))
     ax.set_title(f"Uncertainty of the {of}")
     ax.set_aspect("equal", adjustable="datalim")
-    add_legend(ax, "upper left" if prior[pair][0, 1] >= 0 else "upper right")
+    add_legend(ax)
     return ax
 
 
@@ -76,6 +76,9 @@ def parameter_map(
     (x_edges, x_scale), (y_edges, y_scale) = _edges(columns), _edges(rows)
     mesh = ax.pcolormesh(x_edges, y_edges, grid, **{"cmap": "viridis", "rasterized": True, **style})
     ax.set(xscale=x_scale, yscale=y_scale, xlabel=literal(xlabel), ylabel=literal(ylabel))
+    for axis in (ax.xaxis, ax.yaxis):
+        if axis.get_scale() == "log":
+            plain_log_ticks(axis)
     ax.figure.colorbar(mesh, ax=ax, label=literal(label))
     return ax
 
@@ -91,7 +94,7 @@ def _outline(covariance: Array, deviations: Array) -> Array:
 def _variable_name(ib: Any, of: str, index: int) -> str:
     names = ib.channels if of == "past" else ib.target_channels or ib.channels
     if names and index < len(names):
-        return str(names[index])
+        return shortened(names[index])
     return f"{'X' if of == 'past' else 'Y'}[{index}]"
 
 

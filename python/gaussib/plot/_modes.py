@@ -7,7 +7,16 @@ from numpy.typing import ArrayLike
 
 from gaussib._arguments import integer
 from gaussib._bottleneck import Bottleneck, one_problem
-from gaussib.plot._style import GREY, Axes, add_legend, canvas, literal, whole_numbers
+from gaussib.plot._style import (
+    GREY,
+    Axes,
+    add_legend,
+    canvas,
+    explain_blank,
+    literal,
+    plain_log_ticks,
+    whole_numbers,
+)
 
 _ESTIMATES = (("sample_correlations", "in sample", "+"), ("heldout_correlations", "held out", "x"))
 
@@ -63,10 +72,13 @@ def alphas(
     ax = canvas(ax)
     for mode, onset in enumerate(critical):
         active = grid >= onset
-        if active.any():
+        if active.any() and np.isfinite(ib.information):
             ax.plot(grid[active], weights[active, mode], label=f"mode {mode + 1}", **style)
     ax.set_xscale("log")
+    if not critical.size or np.isinf(ib.information):
+        explain_blank(ax, "α is infinite for every β > 1" if critical.size else "no modes")
+    plain_log_ticks(ax.xaxis)
     ax.set_xlabel("trade-off β")
-    ax.set_ylabel("weight α (noise SDs per SD of the mode)")
+    ax.set_ylabel("weight α (SDs of the noise)")
     add_legend(ax)
     return ax

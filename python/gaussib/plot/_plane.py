@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gaussib._bottleneck import Bottleneck, one_problem
-from gaussib.plot._style import GREY, Axes, add_legend, canvas, literal
+from gaussib.plot._style import GREY, Axes, add_legend, canvas, explain_blank, literal
 
 _MARKERS = "sD^vPX*"
 
@@ -42,6 +42,10 @@ def curve(
     if np.isfinite(ib.information):
         name = "I(X;Y)" if alone else "_limit"
         ax.axhline(ib.information, color=GREY if alone else colour, ls=":", lw=1, label=name)
+    if not ib.information and alone and max_rate is None:
+        ax.update_datalim([(0, 0), (1, 1)])
+        ax.autoscale_view()
+        explain_blank(ax)
     betas = ib.critical_betas
     betas = betas[np.isfinite(betas) & (betas <= optimum.beta[-1])]
     if critical and betas.size:

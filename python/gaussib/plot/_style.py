@@ -30,9 +30,32 @@ def literal(text: object) -> str:
     return f" {escaped}" if escaped.startswith("_") else escaped
 
 
-def add_legend(ax: Axes, place: Any = "best") -> None:
+def shortened(name: str, length: int = 24) -> str:
+    """Long names tend to differ at their ends."""
+    half = length // 2
+    return name if len(name) <= length else f"{name[: half - 1]}…{name[-half:]}"
+
+
+def explain_blank(ax: Axes, reason: str = "no modes") -> None:
+    ax.text(0.5, 0.5, reason, color=GREY, ha="center", va="center", transform=ax.transAxes)
+
+
+def plain_log_ticks(axis: Any) -> None:
+    """2, 5, 10 and so on, where matplotlib's own labels would run into each other."""
+    ticker = require("matplotlib.ticker", "plot")
+    low, high = sorted(axis.get_view_interval())
+    if high < 300 * low:
+        narrow = high < 5 * low
+        axis.set_major_locator(
+            ticker.MaxNLocator(5) if narrow else ticker.LogLocator(subs=(1, 2, 5))
+        )
+        axis.set_major_formatter("{x:g}")
+        axis.set_minor_formatter(ticker.NullFormatter())
+
+
+def add_legend(ax: Axes) -> None:
     if ax.get_legend_handles_labels()[0]:
-        ax.legend(loc=place, frameon=False, fontsize="small")
+        ax.legend(frameon=False, fontsize="small")
 
 
 def whole_numbers() -> Any:
