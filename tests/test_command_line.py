@@ -9,6 +9,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import gaussib as gb
+from fresh_process import run_python
 from gaussib.cli import main
 
 SUNSPOTS = resources.files("gaussib") / "data" / "sunspots.csv"
@@ -92,6 +93,26 @@ def test_out_holds_one_whole_run(run, tmp_path, monkeypatch):
     assert {path.name for path in tmp_path.glob("o/[!.]*")} == {"result.npz", "figure.png"}
     (tmp_path / "o/figure.png").write_text("retouched")
     assert "would overwrite" in run("solve c.npz --out o", status=1)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_glitch_is_named_by_its_line(capsys, tmp_path, order):
+    frame = pd.DataFrame({"YEAR": range(309), "a": COUNTS}).drop(50)[::order]
+    frame.loc[200, "a"] = 1e6
+    lines = ["A title", "", *frame.to_csv(index=False).splitlines()]
+    lines.insert(20, "")
+    (tmp_path / "a.csv").write_text("\n".join(lines))
+    assert main(["fit", str(tmp_path / "a.csv"), "--past", "2", "--future", "2"]) == 0
+    assert f"row {1 + lines.index('200,1000000.0')} of {tmp_path}/a.csv" in capsys.readouterr().err
+
+
+def test_a_plain_fit_imports_no_heavy_library():
+    program = f"""
+        from gaussib.cli import main
+        main(["fit", {str(SUNSPOTS)!r}, "--past", "3", "--future", "3"])
+        print({{"scipy.linalg", "pandas", "pyarrow", "matplotlib"}} & sys.modules.keys())
+    """
+    assert run_python(program).endswith(b"set()\n")
 
 
 def test_files_with_different_time_steps_are_refused(run):

@@ -1,6 +1,7 @@
 """Parquet files and large text tables, through pyarrow."""
 
 import codecs
+import os
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +55,7 @@ def read_delimited(
         false_values=[],
         decimal_point=layout.decimal or ".",
     )
-    with pa.OSFile(bytes(path)) as file:
+    with pa.memory_map(os.fsencode(path)) as file:
         table = csv.read_csv(file, read, parse, convert)
     if any(pa.types.is_binary(column.type) for column in table.columns):
         raise ValueError("undecodable text")
@@ -71,7 +72,10 @@ def read_delimited(
 
 def _columns(table: Any) -> tuple[list[Cells], Array]:
     """The columns, and one array that holds those of numbers, so that they need no second copy."""
-    block = np.empty((table.num_columns, table.num_rows))
+    from pyarrow import allocate_buffer
+
+    shape = table.num_columns, table.num_rows
+    block = np.ndarray(shape, buffer=allocate_buffer(8 * shape[0] * shape[1]))
     return [_cells(column, row) for column, row in zip(table.columns, block, strict=True)], block.T
 
 

@@ -57,8 +57,11 @@ def kind_of(cell: Cell) -> Kind:
         return Kind.EMPTY
     if number(cell, ".") is not None or number(cell, ",") is not None:
         return Kind.NUMBER
-    text = str(cell)
-    return Kind.TIME if _DATE.fullmatch(text) or CLOCK.fullmatch(text) else Kind.TEXT
+    return Kind.TIME if is_time(str(cell)) else Kind.TEXT
+
+
+def is_time(text: str) -> bool:
+    return bool(CLOCK.fullmatch(text) or _DATE.fullmatch(text))
 
 
 def is_value(cell: Cell) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,13 +15,16 @@ from gaussib._files.cells import (
     Kind,
     decimal_mark,
     is_dressed_number,
+    is_time,
     kind_of,
     number,
 )
 from gaussib._files.dates import is_clock, seconds
 from gaussib._files.table import Cells, Table, distinct
 
-_ISO_TIME = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?)?"
+_GLANCE = 100
+_ISO_CLOCK = r"\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?"
+_ISO_TIME = rf"\d{{4}}-\d\d-\d\d(?:[T ]{_ISO_CLOCK})?"
 
 
 @dataclass(eq=False)
@@ -75,24 +79,23 @@ def _parsed(name: str, cells: Cells, table: Table) -> Column:
         return Column(name, cells, Kind.EMPTY if empty else Kind.NUMBER, cells)
     if (plain := _plain_numbers(cells, table)) is not None:
         return Column(name, cells, Kind.NUMBER, plain)
-    if (times := _plain_times(cells)) is not None:
-        return Column(name, cells, Kind.TIME, times)
-    kinds = {cell: kind_of(cell) for cell in set(cells)}
-    counts = Counter(kinds.values())
-    if counts[Kind.TIME] > counts[Kind.NUMBER]:
-        return _times(name, cells, kinds)
-    if counts[Kind.NUMBER]:
+    spellings = dict.fromkeys(cells)
+    glance = Counter(map(kind_of, list(spellings)[:: len(spellings) // _GLANCE + 1]))
+    if glance[Kind.TIME] > glance[Kind.NUMBER]:
+        return _times(name, cells)
+    suspects = {cell for cell in spellings if is_dressed_number(cell)}
+    if Kind.NUMBER in map(kind_of, suspects):
         return _numbers(name, cells, table)
-    column = Column(name, cells, Kind.TEXT if counts[Kind.TEXT] else Kind.EMPTY)
-    dressed = {cell for cell in kinds if is_dressed_number(cell)}
-    if 2 * len(dressed) > counts[Kind.TEXT]:
-        column.kind = Kind.NUMBER
-        column.fault = _first(cells, dressed), "is not a number"
-    return column
+    texts = len(spellings.keys() - MISSING)
+    if 2 * len(suspects) > texts:
+        return Column(name, cells, Kind.NUMBER, fault=(_first(cells, suspects), "is not a number"))
+    return Column(name, cells, Kind.TEXT if texts else Kind.EMPTY)
 
 
 def _plain_numbers(cells: Sequence[Cell], table: Table) -> Array | None:
     """The usual column, of numbers and missing values, without a look at each cell."""
+    if kind_of(cells[0]) in (Kind.TEXT, Kind.TIME):
+        return None
     mark = table.decimal or (None if table.semicolons else ".")
     texts = [cell for cell in cells if isinstance(cell, str) and cell not in MISSING]
     if texts and (mark is None or re.search(rf"[^-+\deE{mark}]", "".join(texts))):
@@ -106,21 +109,17 @@ def _plain_numbers(cells: Sequence[Cell], table: Table) -> Array | None:
     return None if np.isnan(values).all() else values
 
 
-def _plain_times(cells: Sequence[Cell]) -> Array | None:
-    if not all(map(re.compile(_ISO_TIME).fullmatch, map(str, cells))):
-        return None
-    try:
-        return seconds(np.array(cells, dtype="datetime64"))
-    except ValueError:
-        return None
-
-
-def _times(name: str, cells: Sequence[Cell], kinds: dict[Cell, Kind]) -> Column:
-    texts = [str(cell) if kinds[cell] == Kind.TIME else "" for cell in cells]
+def _times(name: str, cells: Sequence[Cell]) -> Column:
+    for pattern, date in ((_ISO_TIME, ""), (_ISO_CLOCK, "1970-01-01T")):
+        if all(map(re.compile(pattern).fullmatch, map(str, cells))):
+            with suppress(ValueError):
+                instants = np.array([f"{date}{cell}" for cell in cells], dtype="datetime64")
+                return Column(name, cells, Kind.TIME, seconds(instants), clock=bool(date))
+    texts = [cell if isinstance(cell, str) and is_time(cell) else "" for cell in cells]
     column = Column(name, cells, Kind.TIME, seconds(texts), clock=is_clock(texts))
     assert column.values is not None
     blanks = np.flatnonzero(np.isnan(column.values)).tolist()
-    unread = (i for i in blanks if kinds[cells[i]] != Kind.EMPTY)
+    unread = (i for i in blanks if cells[i] not in MISSING)
     if (index := next(unread, None)) is not None:
         column.fault = index, "is not a date or time like the others"
     return column

@@ -12,6 +12,7 @@ from gaussib._extras import require
 from gaussib._files.cells import CLOCK
 
 DAY = 86_400
+_TRIED = 2000  # dates, spread over the column, on which each form is tried
 
 
 def seconds(times: Array | Sequence[str]) -> Array:
@@ -69,15 +70,17 @@ def _date_seconds(texts: Sequence[str]) -> Array:
         elif re.fullmatch(r"[A-Za-z]{3}-\d\d", first):
             forms.append(("%b-%y", False))  # How Excel shows a month.
 
-        def read(form: str | None, dayfirst: bool) -> Array:
+        def read(form: str | None, dayfirst: bool, step: int = 1) -> Array:
             stamps = pandas.to_datetime(
-                texts, format=form or "mixed", dayfirst=dayfirst, utc=True, errors="coerce"
+                texts[::step], format=form or "mixed", dayfirst=dayfirst, utc=True, errors="coerce"
             )
             return seconds(stamps.tz_localize(None).to_numpy())
 
-        best = min((read(*form) for form in forms), key=_flaws)
+        forms.sort(key=lambda form: _flaws(read(form[0], form[1], len(texts) // _TRIED + 1)))
+        best = read(*forms[0])
         if np.isnan(best).sum() > texts.count(""):
-            best = min([best, *(read(None, order) for _, order in forms)], key=_flaws)
+            forms += [(None, order) for _, order in forms]
+            best = min([best, *(read(*form) for form in forms[1:])], key=_flaws)
     return best
 
 

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
@@ -27,8 +27,9 @@ from gaussib._files.layout import (
 from gaussib._files.table import Cells, ReadOptions, Table
 
 WHITESPACE = " "
-LARGE = 1 << 22
-"""Bytes of text above which pyarrow earns its start-up time."""
+LARGE = 1 << 19
+"""Bytes of text above which pyarrow, with its start-up time, is sooner done than `csv`."""
+_NUMPY_LEAD = 8  # Up to this many times that, NumPy is sooner still with plain numbers.
 _DELIMITERS = ("\t", ";", "|", ",", WHITESPACE)
 _MEMORY_PER_BYTE = {"regular": 4, "irregular": 20}
 _COMMENT = re.compile(r"\s*#(?![A-Z][A-Z/0]+[!?]|N/A|(?:##+|\d+)[,;\t])")
@@ -41,8 +42,11 @@ def read_text(path: Path, options: ReadOptions) -> Table:
         layout = find_layout(head, options, delimiter)
         table = Table(layout.names, [], layout.notes, layout.decimal, semicolons=delimiter == ";")
         require_memory(path.stat().st_size * _MEMORY_PER_BYTE["regular"])
-        with suppress(ValueError):
-            return _read_regular(table, path, options, delimiter, layout)
+        for parse in _parsers(max(options.total_bytes, path.stat().st_size)):
+            with suppress(ValueError):
+                table.columns, table.array = parse(path, options.encoding, delimiter, layout)
+                table.row_number = _numbering(path, options, layout, len(table.array))
+                return table
         require_memory(path.stat().st_size * _MEMORY_PER_BYTE["irregular"])
         return _read_row_by_row(table, _rows(_lines(path, options), delimiter), layout.first_row)
     except UnicodeError:
@@ -54,24 +58,29 @@ def read_text(path: Path, options: ReadOptions) -> Table:
         raise ValueError(f"it is not a table of text: {error}") from None
 
 
-def _read_regular(
-    table: Table, path: Path, options: ReadOptions, delimiter: str, layout: Layout
-) -> Table:
-    """At the speed of a compiled parser. Raises a ValueError that need not name its cause."""
-    large = max(options.total_bytes, path.stat().st_size) > LARGE and find_spec("pyarrow")
-    read = read_delimited if large else _read_numbers
-    table.columns, table.array = read(path, options.encoding, delimiter, layout)
+def _parsers(size: int) -> list[Callable[[Path, str, str, Layout], tuple[list[Cells], Array]]]:
+    """The compiled ones. Each gives up on an irregular file, without naming the cause."""
+    if size <= LARGE or not find_spec("pyarrow"):
+        return [_read_numbers]
+    return [read_delimited] if size > _NUMPY_LEAD * LARGE else [_read_numbers, read_delimited]
+
+
+def _numbering(path: Path, options: ReadOptions, layout: Layout, rows: int) -> Callable[[int], int]:
+    """From the index of a row that a compiled parser gave to its line."""
 
     @cache
-    def numbers() -> list[int]:
+    def numbers() -> Sequence[int]:
+        breaks = np.count_nonzero(np.memmap(path, mode="r")[:-1] == ord("\n"))
+        if breaks + 2 == layout.first_row + rows:
+            return range(layout.first_row, layout.first_row + rows)
         lines = enumerate(_lines(path, options), 1)
         return [number for number, line in lines if number >= layout.first_row and line.strip()]
 
-    if len(layout.names) == 1 and not large and numbers()[-1] >= layout.first_row + len(numbers()):
-        raise ValueError("its blank lines are gaps, and NumPy skips them")
-    one = len(layout.names) == 1
-    table.row_number = lambda index: layout.first_row + index if one else numbers()[index]
-    return table
+    if len(layout.names) > 1:
+        return lambda index: numbers()[index]
+    if numbers()[-1] >= layout.first_row + rows:
+        raise ValueError("its blank lines are gaps, and were skipped")
+    return lambda index: layout.first_row + index
 
 
 def _read_numbers(

@@ -1,7 +1,11 @@
 """`gaussib fit`: from recordings in files to their bottleneck."""
 
+import warnings
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
 import gaussib as gb
 from gaussib._display import listed
@@ -23,7 +27,7 @@ def run(options: Namespace) -> None:
     notes = [f"{r.path}: {note}" if several else note for r in recordings for note in r.notes]
     series = [trial for r in recordings for trial in r.trials]
     targets = [trial for r in recordings for trial in r.targets or ()]
-    try:
+    with _in_terms_of(recordings, notes):
         ib = gb.fit(
             Trials(series, "the recording", tuple(first.channels)),
             Trials(targets, "the target", tuple(first.target_channels)) if targets else None,
@@ -35,15 +39,42 @@ def run(options: Namespace) -> None:
             shrinkage=options.shrinkage,
             copula=options.copula,
         )
-    except ValueError as error:
-        if not str(error).startswith("too few windows"):
-            raise
-        gaps = next((f" ({note})" for note in notes if "gaps:" in note), "")
-        hint = "; --time none ignores jumps" if "jump" in gaps else ""
-        raise ValueError(f"{error}{gaps}{hint}") from None
     title = listed([path.name for path in options.files], 3)
     title += f": past {options.past}, future {options.future}, lag {options.lag}"
     report(ib, options, title, notes, (name, partial(write_code, recordings)))
+
+
+@contextmanager
+def _in_terms_of(recordings: list[Recording], notes: list[str]) -> Iterator[None]:
+    """Has the library's complaints name the files' own rows."""
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            yield
+    except ValueError as error:
+        gaps = next((note for note in notes if "gaps:" in note), None)
+        if gaps is None or not str(error).startswith("too few windows"):
+            raise
+        hint = "; --time none ignores jumps" if "jump" in gaps else ""
+        raise ValueError(f"{error} ({gaps}){hint}") from None
+    for warning in (each.message for each in caught):
+        if isinstance(warning, gb.RecordingWarning) and warning.glitches:
+            warning = gb.RecordingWarning(_glitches(recordings, warning))
+        warnings.warn(warning, stacklevel=1)
+
+
+def _glitches(recordings: list[Recording], warning: gb.RecordingWarning) -> str:
+    trials = [(r, index) for r in recordings for index in range(len(r.trials))]
+    rows: dict[Path, list[str]] = {}
+    for trial, sample in warning.glitches:
+        recording, index = trials[trial]
+        rows.setdefault(recording.path, []).append(recording.place(index, sample))
+    places = [f"row{'s' * (len(r) > 1)} {', '.join(r)} of {path}" for path, r in rows.items()]
+    if more := warning.glitch_count - len(warning.glitches):
+        places.append(f"{more:,} more")
+    return (
+        f"values in {' and '.join(places)} lie so far from the rest that they dominate a channel's "
+        "variance. They were kept; if they are glitches, empty them or give --copula"
+    )
 
 
 def _read(options: Namespace) -> list[Recording]:

@@ -54,9 +54,11 @@ def report(
         print(json.dumps(_summary(ib, encoder, options, notes, written), indent=2))
         return
     print(*map(printable, [title, *notes]), ib, sep="\n")
-    if not ib.correlations.size and getattr(options, "correct", False):
+    if ib.shape:
+        print("--json gives the values of each problem")
+    elif not ib.correlations.size and getattr(options, "correct", False):
         print("no mode stands out from noise; --no-correct gives the textbook estimate")
-    if encoder is not None and not ib.shape:
+    elif encoder is not None:
         print(
             f"code at beta {encoder.beta:.4g}: {counted(encoder.dimension, 'dimension')}, "
             f"rate {encoder.rate:.4f} bits, relevance {encoder.relevance:.4f} bits"
