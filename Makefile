@@ -35,6 +35,7 @@ bench: .venv/installed .venv/group-bench
 
 accuracy: .venv/installed .venv/group-test
 	$(BIN)/python tests/campaigns/accuracy.py --write
+	$(BIN)/python tests/campaigns/correction.py
 
 # Needs GCC. Python's own allocations are not leaks, and a refused allocation is a MemoryError.
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all

@@ -14,7 +14,7 @@ TOO_LARGE = [
     "gb.solve(1, 1, np.zeros((10**5, 1, 1))).curve(rate=np.ones(10**5))",
     "gb.solve(1, 1, 0.5).score(np.ones((10**5, 1)))",
     "gb.fit(np.ones((10**5, 8)), past=5000, future=5000)",
-    "gb.fractional_noise(0.7).bottleneck(past=10**5, future=10**5)",
+    "gb.fractional_noise(0.7).bottleneck(past=10**5, future=10**5).correlations",
     "gb.oscillator(0.5, 1).sample(10**10, 0)",
     "gb.oscillator(0.5, 1).bottleneck(past=10**6).cov_x",
 ]

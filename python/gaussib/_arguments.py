@@ -2,7 +2,7 @@
 
 import operator
 import sys
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, Union
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 Array: TypeAlias = NDArray[Any]
 PerProblem: TypeAlias = Any
 """A number for one problem, or an array of the batch's shape."""
-Seed: TypeAlias = np.random.Generator | int
+Seed: TypeAlias = Union["np.random.Generator", int]  # Importing np.random is slow.
 ErrorPolicy: TypeAlias = Literal["raise", "nan"]
 
 AXES = ("beta", "rate", "relevance")
