@@ -53,6 +53,36 @@ def test_delayed_tables_keep_their_names_and_their_warnings():
     assert_array_equal(encoder.transform(lazy)[2], encoder.transform(tables[2]))
 
 
+def test_each_chunk_is_loaded_once():
+    loads = []
+
+    def load(block):
+        loads.append(block.shape)
+        return block
+
+    z = coupled(1200, 2)
+    lazy = da.from_array(z, (100, 2)).map_blocks(load, meta=z[:0])
+    assert_moments(moments(lazy, lazy[:, 0]), summary(moments(z, z[:, 0])))
+    assert len(loads) == 12
+    shared = da.ones((1, 1)).map_blocks(load, meta=z[:0])
+    gb.solve(shared, 1, da.linspace(0, 0.9, 8, chunks=2).reshape(-1, 1, 1))
+    assert len(loads) == 13
+
+
+def test_one_delayed_trial_masked_chunks_and_a_dask_table():
+    import dask.dataframe as dd
+
+    z = coupled(500, 2)
+    table = pd.DataFrame(np.where(z > 5, np.nan, z), columns=["a", "b"])
+    expected = moments(table)
+    assert expected.dropped_windows
+    masked = da.ma.masked_greater(da.from_array(z, 90), 5)
+    for given in (masked, dask.delayed(table), dd.from_pandas(table, 3)):
+        found = moments(given)
+        assert_moments(found, summary(expected))
+        assert found.channels == (None if given is masked else ("a", "b"))
+
+
 def test_rows_are_named_within_the_whole():
     z = ar(3000, 2)
     z[[1002, 2500], 0] = 1e5

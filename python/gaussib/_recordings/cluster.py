@@ -46,8 +46,8 @@ def reduce(
     tasks = [
         dask.delayed(_summarise)(
             blank,
-            part.series,
-            part.target,
+            gathered(part.series),
+            gathered(part.target),
             None if weights is None else weights[part.trials],
             (part.trials.start, part.row),
         )
@@ -62,12 +62,25 @@ def reduce(
     return compute(tasks[0], leaves, "reading") if tasks else blank
 
 
+def gathered(value: Any) -> Any:
+    """A Dask array, or each in a list, as one delayed array.
+
+    `dask.delayed` would optimise each one's graph apart, and so load a shared chunk for each.
+    """
+    if isinstance(value, list):
+        return [gathered(each) for each in value]
+    if not is_dask_array(value):
+        return value
+    return value.rechunk(-1).to_delayed(optimize_graph=False).flat[0]
+
+
 def compute(result: Any, steps: list[Any], description: str) -> Any:
     """Computes a delayed result, with a bar that counts the delayed `steps` on its way."""
     dask = require("dask", "dask")
     client = getattr(dask.base.get_scheduler(), "__self__", None)
+    distributed = sys.modules.get("distributed")
     with Progress(description, len(steps)) as progress:
-        if client is None:
+        if distributed is None or not isinstance(client, distributed.Client):
             keys, done = {step.key for step in steps}, itertools.count(1)
 
             def count(key: Any, *details: Any) -> None:
@@ -78,12 +91,16 @@ def compute(result: Any, steps: list[Any], description: str) -> Any:
                 return result.compute()
         # Waiting on the steps themselves would keep their results in the workers' memory.
         future, *marks = client.compute([result, *map(dask.delayed(_forget), steps)])
-        finished = require("distributed", "dask").as_completed([future, *marks], loop=client.loop)
-        for number, latest in enumerate(finished, 1):
-            if latest is future:
-                break
-            progress.reach(number)
-        return future.result()
+        try:
+            for number, latest in enumerate(
+                distributed.as_completed([future, *marks], client.loop)
+            ):
+                if latest is future:
+                    break
+                progress.reach(number + 1)
+            return future.result()
+        finally:
+            client.cancel([future, *marks])  # A traceback would keep them running.
 
 
 def _is_lazy(items: Any) -> bool:

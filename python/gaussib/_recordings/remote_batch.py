@@ -8,7 +8,7 @@ import numpy as np
 from gaussib._arguments import ErrorPolicy, common_shape, matrices, mode_limit, tolerates_errors
 from gaussib._bottleneck import Bottleneck
 from gaussib._extras import require
-from gaussib._recordings.cluster import compute
+from gaussib._recordings.cluster import compute, gathered
 from gaussib._recordings.series import is_dask_array
 from gaussib._solve import solve
 from gaussib._state import State
@@ -43,7 +43,11 @@ def solve_remotely(
     regions = list(itertools.product(*(_cuts(arrays, *axis) for axis in enumerate(shape))))
     tasks = [
         dask.delayed(_solve_region)(
-            [cov[_within(region, cov)] for cov in arrays], region, modes, errors, threads or 1
+            [gathered(cov[_within(region, cov)]) for cov in arrays],
+            region,
+            modes,
+            errors,
+            threads or 1,
         )
         for region in regions
     ]

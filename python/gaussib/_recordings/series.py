@@ -75,10 +75,10 @@ def as_trials(series: Series, name: str = "series", names: Names = None) -> Tria
         return Trials([series], name, names, single=True)
     if isinstance(series, Trials):
         return series
+    if is_delayed(series):  # It claims to have every attribute.
+        return Trials([series], name, names, single=True)
     if hasattr(series, "sample_shape"):
         return Trials(series, name, getattr(series, "names", names))
-    if is_delayed(series):
-        return Trials([series], name, names, single=True)
     if isinstance(series, Iterator) or _is_ragged_array(series):
         series = list(series)
     if isinstance(series, Sequence) and not isinstance(series, str | bytes) and _nests(series):
@@ -127,7 +127,9 @@ def _nests(items: Sequence[Any]) -> bool:
 
 
 def _read_trial(trial: Any, name: str, names: Names) -> tuple[Any, Names]:
-    pandas = sys.modules.get("pandas")
+    pandas, frames = sys.modules.get("pandas"), sys.modules.get("dask.dataframe")
+    if frames is not None and isinstance(trial, frames.DataFrame | frames.Series):
+        trial = trial.compute()
     if pandas is not None and isinstance(trial, pandas.DataFrame | pandas.Series):
         return _read_table(pandas.DataFrame(trial), name, names, pandas)
     if not (hasattr(trial, "shape") and hasattr(trial, "dtype")):
