@@ -65,9 +65,24 @@ def test_slow_modes_are_not_understated():
     assert found == pytest.approx(-2 * np.log2(1 - 0.9**2), 0.05)
 
 
-def test_no_mode_is_stronger_than_in_the_sample():
-    for seed in range(40):
-        fit = gb.fit(ar(200, 3, seed, 0.97), past=1 + seed % 4, future=2)
+@pytest.mark.parametrize(("channels", "window", "pole"), [(10, 1, 0.8), (4, 2, 0.9)])
+def test_slow_modes_of_very_short_recordings_are_not_understated(channels, window, pole):
+    found = mean_information(lambda n, seed: [ar(n, channels, seed, pole)], channels, window, 200)
+    assert found == pytest.approx(-channels / 2 * np.log2(1 - pole**2), 0.05)
+
+
+def test_slow_modes_of_many_short_trials_are_not_overstated():
+    def fit(seed):
+        trials = ar(12, 400, seed, 0.99).reshape(12, 100, 4).swapaxes(0, 1)
+        return gb.fit(trials, past=2, future=2)
+
+    found = np.mean([fit(seed).information for seed in range(50)])
+    assert found == pytest.approx(-2 * np.log2(1 - 0.99**2), 0.01)
+
+
+def test_no_mode_of_a_long_recording_is_stronger_than_in_the_sample():
+    for seed in range(20):
+        fit = gb.fit(ar(5000, 3, seed), past=1 + seed % 4, future=2)
         assert fit.correlations.size
         assert np.all(fit.correlations <= fit.sample_correlations[fit.kept])
 
@@ -168,12 +183,19 @@ def test_a_result_without_modes_works():
 def test_shrinkage_finds_modes_in_fewer_windows_than_variables():
     process = rotations(60)
     true = process.bottleneck(past=4, future=4)
-    z = process.sample(300, 1)
+    z = process.sample(230, 1)
     with pytest.raises(ValueError, match="shrinkage"):
         gb.fit(z, past=4, future=4)
     fit = gb.fit(z, past=4, future=4, shrinkage="auto")
     assert 0.7 * true.information < fit.information < true.information
     assert true.score(fit.encoder(rate=4).matrix).efficiency > 0.8
+    fresh = process.sample(2000, 2)
+    for each in (fit, pickle.loads(pickle.dumps(fit))):
+        encoder = each.encoder(rate=12)
+        code = encoder.transform(fresh)[:-4]
+        assert true.score(encoder.matrix).rate == pytest.approx(12, 0.1)
+        errors = encoder.predict(code) - reference.windows(fresh, 4, 4)[1]
+        assert errors.var() == pytest.approx(encoder.cov_y_given_t.diagonal().mean(), 0.25)
     noise = [gb.fit(ar(300, 60, seed, 0), past=4, future=4, shrinkage=0.3) for seed in range(5)]
     assert np.mean([each.information for each in noise]) < 0.02
 

@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.linear_model import LinearRegression, Ridge
@@ -40,6 +41,30 @@ def test_too_few_samples_give_the_mean():
         model = GaussianBottleneck().fit(x, x[:, 0])
     assert model.transform(x).shape == (9, 0)
     assert_allclose(model.predict(x), x[:, 0].mean())
+
+
+def test_more_features_than_samples_are_shrunk_and_not_given_up_on():
+    rng = np.random.default_rng(0)
+    cause = rng.standard_normal(400)
+    x = np.outer(cause, rng.standard_normal(150)) + 2 * rng.standard_normal((400, 150))
+    y = cause + 0.3 * rng.standard_normal(400)
+    model = GaussianBottleneck().fit(x[:100], y[:100])
+    assert model.bottleneck_.shrinkage > 0
+    assert model.score(x[100:], y[100:]) > 0.8
+    assert GaussianBottleneck().fit(x, y).bottleneck_.shrinkage == 0
+    with pytest.raises(ValueError, match="too few windows"):
+        GaussianBottleneck(shrinkage=0).fit(x[:100], y[:100])
+
+
+def test_tables_and_arrays_can_follow_each_other():
+    x = np.random.default_rng(0).standard_normal((200, 3))
+    y = x[:, 0] + x[::-1, 1]
+    model = GaussianBottleneck().set_output(transform="pandas")
+    named = model.fit_transform(pd.DataFrame(x, columns=list("abc")), y)
+    with pytest.warns(UserWarning, match="feature names"):
+        model.transform(x)
+    assert_allclose(model.fit_transform(x, y), named)
+    assert not hasattr(model, "feature_names_in_")
 
 
 def test_chunks_give_the_whole_fit():

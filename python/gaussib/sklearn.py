@@ -1,12 +1,13 @@
 """The bottleneck as scikit-learn estimators."""
 
 import warnings
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gaussib._arguments import Array
 from gaussib._bottleneck import Bottleneck
+from gaussib._core.recordings import windows_to_correct
 from gaussib._encoder import Encoder
 from gaussib._extras import require
 from gaussib._recordings import Moments, RecordingWarning, fit
@@ -28,7 +29,6 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 __all__ = ["GaussianBottleneck", "PredictiveBottleneck"]
 
-_Self = TypeVar("_Self", bound="_Estimator")
 _FLOATS = (np.float64, np.float32)
 
 
@@ -55,11 +55,12 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
 class GaussianBottleneck(MultiOutputMixin, RegressorMixin, _Estimator):  # type: ignore[misc]
     """The optimal code of paired samples X for y, and the regression through it.
 
-    With too few samples to test any mode, it warns, and its code is empty.
-
     Args:
         beta, rate: At most one. By default the code keeps 99% of the information.
-        modes, correct, shrinkage: As for `gaussib.fit`.
+        modes, correct: As for `gaussib.fit`. The correction can test no mode on under 15 samples,
+            so there it warns, and the code is empty.
+        shrinkage: As for `gaussib.fit`. By default there is none if the samples are enough to
+            correct without it, and otherwise it is "auto".
 
     Attributes:
         bottleneck_: The `Fit`.
@@ -73,7 +74,7 @@ class GaussianBottleneck(MultiOutputMixin, RegressorMixin, _Estimator):  # type:
         rate: float | None = None,
         modes: int | None = None,
         correct: bool = True,
-        shrinkage: Any = 0.0,
+        shrinkage: Any = None,
     ) -> None:
         self.beta = beta
         self.rate = rate
@@ -81,22 +82,16 @@ class GaussianBottleneck(MultiOutputMixin, RegressorMixin, _Estimator):  # type:
         self.correct = correct
         self.shrinkage = shrinkage
 
-    def fit(self: _Self, X: Any, y: Any) -> _Self:
+    def fit(self, X: Any, y: Any) -> "GaussianBottleneck":
         """X is (samples, features), and y is (samples,) or (samples, targets)."""
-        X, y = validate_data(
-            self, X, y, dtype=_FLOATS, multi_output=True, y_numeric=True, ensure_min_samples=2
-        )
-        options = {"modes": self.modes, "correct": self.correct, "shrinkage": self.shrinkage}
-        try:
-            ib: Bottleneck = fit(self._named(X), y, past=1, future=1, lag=0, **options)
-        except ValueError as error:
-            if not (self.correct and str(error).startswith("too few windows")):
-                raise
-            warnings.warn(f"predicting the mean, given {error}", RecordingWarning, stacklevel=2)
-            ib = _unrelated(X, _target(y))
-        self.encoder_, self.bottleneck_ = self._encoder(ib), ib
-        self._target_shape = y.shape[1:]
+        self._fit(X, y)
         return self
+
+    def fit_transform(self, X: Any, y: Any) -> Array:
+        """As `fit` and then `transform`, with X checked only once."""
+        samples = self._fit(X, y)
+        code: Array = self.encoder_.transform(samples)
+        return code
 
     def transform(self, X: Any) -> Array:
         """The code without its noise, (samples, dimension)."""
@@ -107,10 +102,44 @@ class GaussianBottleneck(MultiOutputMixin, RegressorMixin, _Estimator):  # type:
         code = self._code(X)
         return self.encoder_.predict(code).reshape(len(code), *self._target_shape)
 
+    def _fit(self, X: Any, y: Any) -> Array:
+        """Returns X as an array."""
+        if _is_plain(X, 2) and _is_plain(y, 1, 2) and len(X) == len(y) > 1:
+            self.n_features_in_ = X.shape[1]
+            vars(self).pop("feature_names_in_", None)
+        else:
+            X, y = validate_data(
+                self, X, y, dtype=_FLOATS, multi_output=True, y_numeric=True, ensure_min_samples=2
+            )
+        ib = self._bottleneck(X, y.reshape(len(y), -1))
+        self.encoder_, self.bottleneck_ = self._encoder(ib), ib
+        self._target_shape = y.shape[1:]
+        samples: Array = X
+        return samples
+
+    def _bottleneck(self, x: Array, y: Array) -> Bottleneck:
+        if self.correct and len(x) < windows_to_correct(1):
+            warnings.warn(
+                f"predicting the mean, since {len(x)} samples are too few to tell any mode from "
+                f"noise; that takes {windows_to_correct(1)}",
+                RecordingWarning,
+                stacklevel=4,
+            )
+            return _unrelated(x, y)
+        shrinkage = self.shrinkage
+        if shrinkage is None:
+            is_short = self.correct and len(x) < windows_to_correct(x.shape[1] + y.shape[1])
+            shrinkage = "auto" if is_short else 0.0
+        options = {"modes": self.modes, "correct": self.correct, "shrinkage": shrinkage}
+        return fit(self._named(x), y, past=1, future=1, lag=0, **options)
+
     def _code(self, X: Any) -> Array:
-        check_is_fitted(self)
-        samples: Array = validate_data(self, X, dtype=_FLOATS, reset=False)
-        code: Array = self.encoder_.transform(samples)
+        if not hasattr(self, "encoder_"):
+            check_is_fitted(self)
+        is_unnamed = not hasattr(self, "feature_names_in_")
+        if not (is_unnamed and _is_plain(X, 2) and X.shape[1] == self.n_features_in_):
+            X = validate_data(self, X, dtype=_FLOATS, reset=False)
+        code: Array = self.encoder_.transform(X)
         return code
 
 
@@ -224,6 +253,12 @@ class PredictiveBottleneck(_Estimator):
         mean = encoder._bottleneck._core.mean_x()[: samples.shape[1]]
         code: Array = encoder.transform(np.vstack([np.tile(mean, (lead, 1)), samples]))
         return code
+
+
+def _is_plain(array: Any, *axes: int) -> bool:
+    """Whether scikit-learn's checks, which outlast a small fit, would pass it on as it is."""
+    is_of_floats = type(array) is np.ndarray and array.dtype in _FLOATS and array.ndim in axes
+    return is_of_floats and array.size > 0 and bool(np.isfinite(array).all())
 
 
 def _unrelated(x: Array, y: Array) -> Bottleneck:

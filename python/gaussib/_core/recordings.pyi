@@ -1,6 +1,8 @@
 from gaussib._arguments import Array
 from gaussib._core import Batch, _Bound
 
+def windows_to_correct(variables: int, /) -> int: ...
+
 class Moments(metaclass=_Bound):
     def __init__(
         self, channels: int, target_channels: int, past: int, future: int, lag: int, blocks: int, /

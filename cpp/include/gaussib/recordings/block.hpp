@@ -216,7 +216,14 @@ class Block {
 
   void add_products(const ConstMatrixMap& more, double times) {
     if (windows() == 0) products().setZero();
-    GAUSSIB_DISPATCH(add_scaled)(times, more.data(), products_.data(), products_.size());
+    const auto add_scaled = GAUSSIB_DISPATCH(add_scaled);
+    if (stacking_.has_depth() || slots() < 128) {
+      add_scaled(times, more.data(), products_.data(), products_.size());
+      return;
+    }
+    for (Index j = 0; j < more.cols(); ++j) {  // Wide paired samples: half lies above the diagonal.
+      add_scaled(times, &more.coeffRef(j, j), &products()(j, j), slots() - j);
+    }
   }
 
   // Calls use(slot, the same channel's slot one step before), in order.

@@ -2,52 +2,42 @@
 #pragma once
 
 #include <algorithm>
-#include <memory>
 #include <utility>
 #include <vector>
 
 #include "gaussib/bottleneck/source.hpp"
+#include "gaussib/recordings/covariances.hpp"
+#include "gaussib/recordings/mode_pairs.hpp"
 
 namespace gaussib {
-
-/// One of the sample's modes, with a new strength.
-struct KeptMode {
-  Index number;
-  Mode mode;
-};
 
 /// Σyx = Σ ρᵢ (Σy wᵢ)(Σx vᵢ)ᵀ over the kept modes, which are then exactly its canonical pairs.
 class CorrectedSource final : public Source {
   using Op = linalg::Op;
 
  public:
-  /// `kept` is strongest first. Only the leading `modes` of them are shown.
-  CorrectedSource(std::shared_ptr<const Source> sample, const std::vector<KeptMode>& kept,
-                  const Matrix& sample_vectors, Index modes)
-      : sample_(std::move(sample)),
-        correlations_(static_cast<Index>(kept.size())),
+  /// `pairs` are orthonormal under `cov`, and `strengths` descend. The leading `shown` are shown.
+  CorrectedSource(WindowCovariances&& cov, Ranks ranks, const std::vector<Mode>& strengths,
+                  const ModePairs& pairs, Index shown)
+      : cov_(std::move(cov)),
+        ranks_(ranks),
+        correlations_(pairs.x.cols()),
         eigenvalues_(count()),
-        vectors_(sample_->sizes().x, count()),
-        patterns_(sample_->sizes().x, count()),
-        images_(sample_->sizes().y, count()),
-        shown_(std::min(count(), modes)) {
-    if (kept.empty()) return;
-    Vector ratios(count());
+        vectors_(pairs.x),
+        patterns_(linalg::times(cov_.x, pairs.x)),
+        images_(linalg::times(cov_.y, pairs.y)),
+        shown_(std::min(count(), shown)) {
     Index i = 0;
-    for (const auto& [number, mode] : kept) {
+    for (const Mode& mode : strengths) {
       correlations_[i] = mode.correlation;
       eigenvalues_[i] = mode.eigenvalue;
-      ratios[i] = mode.correlation / sample_->spectrum(0)[number].correlation;
-      vectors_.col(i++) = sample_vectors.col(number);
+      images_.col(i++) *= mode.correlation;
     }
-    sample_->times_cov_x(0, vectors_, patterns_);
-    sample_->times_cov_yx(0, vectors_, images_);
-    images_.array().rowwise() *= ratios.array().transpose();
   }
 
   Sizes sizes() const override { return {vectors_.rows(), images_.rows(), shown_}; }
-  Ranks ranks(Index /*problem*/) const override { return sample_->ranks(0); }
-  double precision() const override { return sample_->precision(); }
+  Ranks ranks(Index /*problem*/) const override { return ranks_; }
+  double precision() const override { return cov_.precision; }
 
   Spectrum spectrum(Index /*problem*/) const override {
     return {correlations_.data(), eigenvalues_.data(), shown_, whole()[shown_]};
@@ -55,11 +45,11 @@ class CorrectedSource final : public Source {
 
   double information(Index /*problem*/) const override { return whole().information(); }
   void vectors(Index /*problem*/, View out) const override { out = vectors_.leftCols(out.cols()); }
-  void cov_x(Index /*problem*/, View out) const override { sample_->cov_x(0, out); }
-  void cov_y(Index /*problem*/, View out) const override { sample_->cov_y(0, out); }
+  void cov_x(Index /*problem*/, View out) const override { out = cov_.x; }
+  void cov_y(Index /*problem*/, View out) const override { out = cov_.y; }
 
   void times_cov_x(Index /*problem*/, const ConstView& b, View out) const override {
-    sample_->times_cov_x(0, b, out);
+    linalg::multiply(cov_.x, Op::plain, b, Op::plain, out);
   }
 
   void times_cov_yx(Index /*problem*/, const ConstView& b, View out) const override {
@@ -80,13 +70,10 @@ class CorrectedSource final : public Source {
   Spectrum whole() const { return {correlations_.data(), eigenvalues_.data(), count(), {}}; }
 
   /// Vᵀ Σx b
-  Matrix along_modes(const ConstView& b) const {
-    Matrix along(count(), b.cols());
-    linalg::multiply(patterns_, Op::transposed, b, Op::plain, along);
-    return along;
-  }
+  Matrix along_modes(const ConstView& b) const { return linalg::inner_products(patterns_, b); }
 
-  std::shared_ptr<const Source> sample_;
+  WindowCovariances cov_;
+  Ranks ranks_;
   Vector correlations_;
   Vector eigenvalues_;
   Matrix vectors_;

@@ -3,9 +3,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
+#include <optional>
 #include <vector>
 
-#include "gaussib/recordings/corrected.hpp"
 #include "gaussib/recordings/folds.hpp"
 #include "gaussib/recordings/persistence.hpp"
 
@@ -30,15 +31,31 @@ inline Mode deflated(Mode seen, double a, double b) {
 /// The modes of a sample, tested on held-out windows.
 class Correction {
  public:
-  /// `sample` solves `cov`, which are the summary's covariances after any shrinkage.
-  Correction(const Summary& summary, const Windows& used, const Folds& folds,
-             const WindowCovariances& cov, const PairedSource& sample, double shrinkage,
-             int threads)
+  /// `cov` are the summary's covariances after any shrinkage.
+  Correction(const Summary& summary, const Windows& used, const WindowCovariances& cov,
+             double shrinkage, int threads)
       : windows_(cov.counts.effective()) {
+    const Folds folds(summary, used);
+    if (folds.count() < 2) refuse("the windows lie too close together in time to hold any out");
+    const lapack::SerialBlas serial(folds.run_in_parallel() || threads == 1);
+    std::mutex mutex;
+    std::optional<PairedSource> solved;
+    ModePairs pairs;
+    const auto count_modes = [&] {
+      const std::scoped_lock lock(mutex);
+      if (!solved) {
+        solved.emplace(cov.view(), kAllModes, threads);
+        ranks_ = solved->ranks(0);
+        pairs = solved->pairs(modes_to_test(solved->spectrum(0), shrinkage > 0));
+      }
+      return pairs.x.cols();
+    };
+    heldout_ = folds.hold_out(count_modes, shrinkage, threads);
+    const Index tested = heldout_.size();
+    const PairedSource& sample = solved.value();
     const Spectrum spectrum = sample.spectrum(0);
-    const Index tested = modes_to_test(spectrum, sample.ranks(0), shrinkage > 0);
-    heldout_ = folds.hold_out(tested, shrinkage, threads);
-    ModePairs pairs = sample.pairs(tested);
+    sample_correlations_ = ConstVectorMap(spectrum.correlations, sample.mode_count(0));
+
     const double fold = cov.counts.windows / static_cast<double>(folds.count());
     const Persistence persistence(summary, used, cov, sample, fold);
     const Vector factors = persistence.bartlett_factors(pairs);
@@ -61,22 +78,25 @@ class Correction {
     if (shrinkage > 0) {
       for (KeptMode& kept : kept_) kept.mode = heldout_mode(kept);  // No formula applies.
     } else if (!kept_.empty()) {
-      undo_bias(sample.ranks(0), persistence, pairs.y);
+      undo_bias(persistence, pairs.y, summary.windows_per_trial());
     }
     std::stable_sort(kept_.begin(), kept_.end(), [](const KeptMode& a, const KeptMode& b) {
       return a.mode.eigenvalue < b.mode.eigenvalue;
     });
-    vectors_ = std::move(pairs.x);
+    pairs_ = {kept_columns(pairs.x), kept_columns(pairs.y)};
   }
 
-  const std::vector<KeptMode>& kept() const { return kept_; }
+  /// The kept modes, strongest first: their numbers among the sample's, strengths and directions.
+  std::vector<Index> numbers() const { return of_kept(&KeptMode::number); }
+  std::vector<Mode> strengths() const { return of_kept(&KeptMode::mode); }
+  const ModePairs& pairs() const { return pairs_; }
+
+  Ranks ranks() const { return ranks_; }
+  const Vector& sample_correlations() const { return sample_correlations_; }
   const Vector& heldout() const { return heldout_; }
 
   /// The standard error of each held-out correlation, if its mode were noise.
   const Vector& errors() const { return errors_; }
-
-  /// The vectors of the sample's modes that were tested.
-  const Matrix& vectors() const { return vectors_; }
 
   /// The bits that the kept modes showed on windows that they were not fitted to.
   double heldout_information() const {
@@ -86,6 +106,26 @@ class Correction {
   }
 
  private:
+  struct KeptMode {
+    Index number;
+    Mode mode;
+  };
+
+  template <class Field>
+  std::vector<Field> of_kept(Field KeptMode::* field) const {
+    std::vector<Field> fields;
+    fields.reserve(kept_.size());
+    for (const KeptMode& kept : kept_) fields.push_back(kept.*field);
+    return fields;
+  }
+
+  Matrix kept_columns(const Matrix& tested) const {
+    Matrix columns(tested.rows(), static_cast<Index>(kept_.size()));
+    Index i = 0;
+    for (const KeptMode& kept : kept_) columns.col(i++) = tested.col(kept.number);
+    return columns;
+  }
+
   // In standard errors. Each fold helps to train the others, which doubles the variance of a
   // held-out correlation under noise, so √(2 ln N) is Schwarz's criterion. The first mode must
   // stand on its own; one that follows a kept mode needs less, and one out of turn more.
@@ -99,10 +139,10 @@ class Correction {
   }
 
   // A mode inside the bulk of the noise has a direction that is mostly noise too.
-  Index modes_to_test(const Spectrum& spectrum, Ranks ranks, bool shrunk) const {
+  Index modes_to_test(const Spectrum& spectrum, bool shrunk) const {
     constexpr Index kSpare = 8;
-    const double a = ranks.x / windows_;
-    const double b = ranks.y / windows_;
+    const double a = ranks_.x / windows_;
+    const double b = ranks_.y / windows_;
     Index above = static_cast<Index>(windows_ / 8);
     if (!shrunk) {
       const double edge = std::sqrt(a * (1 - b)) + std::sqrt(b * (1 - a));
@@ -111,24 +151,25 @@ class Correction {
     return std::min(spectrum.count, above + kSpare);
   }
 
-  void undo_bias(Ranks ranks, const Persistence& persistence, const Matrix& tested_y) {
-    constexpr double kLargestLoss = 0.5;  // Beyond this, a first-order formula means nothing.
-    Matrix kept_y(tested_y.rows(), static_cast<Index>(kept_.size()));
-    Index i = 0;
-    for (const KeptMode& kept : kept_) kept_y.col(i++) = tested_y.col(kept.number);
-    const Vector lost = persistence.lost_windows(kept_y);
+  void undo_bias(const Persistence& persistence, const Matrix& tested_y, double trial) {
+    constexpr double kLargestLoss = 0.45;  // Beyond this, an expansion in 1/N means nothing.
+    constexpr double kMatters = 1.02;
+    const Vector lost = persistence.lost_windows(kept_columns(tested_y), trial);
 
     // Of k modes, each is free in n - k/2 directions of X on average, and likewise of Y.
     const double shared = 0.5 * static_cast<double>(kept_.size());
-    i = 0;
+    Index i = 0;
     for (KeptMode& kept : kept_) {
       const Mode mode =
-          deflated(kept.mode, (ranks.x - shared) / windows_, (ranks.y - shared) / windows_);
+          deflated(kept.mode, (ranks_.x - shared) / windows_, (ranks_.y - shared) / windows_);
       const double loss = std::clamp(lost[i++] / windows_, 0.0, kLargestLoss);
-      const double eigenvalue = mode.eigenvalue * std::exp(-loss);
-      // No mode is reported as stronger than the sample shows it.
-      const double correlation = std::min(std::sqrt(1 - eigenvalue), kept.mode.correlation);
-      kept.mode = {correlation, std::max(eigenvalue, kept.mode.eigenvalue)};
+      // The loss was found from autocorrelations that fall short for the same reason, so this
+      // takes off more than the first-order exp(-loss).
+      const double eigenvalue = mode.eigenvalue * std::sqrt(1 - 2 * loss);
+      const Mode unbiased{std::sqrt(1 - eigenvalue), eigenvalue};
+      // A mode is reported as stronger than the sample shows it only if that matters.
+      const double ratio = unbiased.information() / kept.mode.information();
+      if (ratio < 1 || ratio > kMatters) kept.mode = unbiased;
     }
   }
 
@@ -139,9 +180,11 @@ class Correction {
   }
 
   double windows_;
+  Ranks ranks_{};
+  Vector sample_correlations_;
   Vector heldout_;
   Vector errors_;
-  Matrix vectors_;
+  ModePairs pairs_;
   std::vector<KeptMode> kept_;
 };
 

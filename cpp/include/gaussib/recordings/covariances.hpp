@@ -7,6 +7,9 @@
 #include "gaussib/recordings/block.hpp"
 #include "gaussib/sources/whitened.hpp"
 
+#define GAUSSIB_KERNEL "gaussib/recordings/covariances.inl"
+#include "gaussib/simd/each_target.hpp"
+
 namespace gaussib {
 
 /// Divided by N - 1, or with weights by Σw - Σw²/Σw. X is newest sample first.
@@ -26,27 +29,18 @@ class WindowCovariances {
     const Side side_x{stacking.strip_x(), stacking.slot_x(0), -stacking.channels_x(), used.past};
     const Side side_y{stacking.strip_y(), stacking.slot_y(0), stacking.channels_y(), used.future};
 
-    // X and then Y: each variable's slot, and its mean about the level.
-    const Index n = x.rows();
-    const Index m = y.rows();
-    Eigen::Matrix<Index, Eigen::Dynamic, 1> slots(n + m);
-    side_x.for_each([&](Index i, Index slot, Index /*channel*/) { slots[i] = slot; });
-    side_y.for_each([&](Index i, Index slot, Index /*channel*/) { slots[n + i] = slot; });
-    const Vector roots = std::sqrt(counts.weight) * centre(slots);
-    const auto write = [&](Index top, Index left, MatrixMap& cov) {
-      const double scale = 1 / divisor;
-      for (Index j = 0; j < cov.cols(); ++j) {
-        const double* column = &expanded.products.coeffRef(0, slots[left + j]);
-        const double root = roots[left + j];
-        double* out = cov.col(j).data();
-        for (Index i = 0; i < cov.rows(); ++i) {
-          out[i] = scale * (column[slots[top + i]] - roots[top + i] * root);
-        }
-      }
+    const Vector roots = std::sqrt(counts.weight) * centre;
+    const auto write = [&](const Side& rows, const Side& columns, MatrixMap& cov) {
+      columns.for_each([&](Index j, Index slot, Index /*channel*/) {
+        GAUSSIB_DISPATCH(centre_products)(&expanded.products.coeffRef(rows.first_slot, slot),
+                                          &roots[rows.first_slot], roots[slot], 1 / divisor,
+                                          rows.strip.channels, rows.step, rows.steps,
+                                          cov.col(j).data());
+      });
     };
-    write(0, 0, x);
-    write(n, n, y);
-    write(n, 0, yx);
+    write(side_x, side_x, x);
+    write(side_y, side_y, y);
+    write(side_y, side_x, yx);
 
     const double rounding = kEpsilon * (4 + 0.5 * std::sqrt(counts.additions));
     const auto finish = [&](const Side& side, MatrixMap& cov, Vector& mean, auto&& cross) {

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "gaussib/recordings/corrected.hpp"
 #include "gaussib/recordings/correction.hpp"
 #include "gaussib/sources/solve.hpp"
 
@@ -60,6 +61,11 @@ class Fit : public Bottleneck {
   Evidence evidence_;
 };
 
+/// The fewest windows on which the correction works, for n + m variables; 1 under shrinkage.
+inline Index windows_to_correct(Index variables) {
+  return std::max(variables * 3 / 2 + 1, 3 * Folds::kCount);
+}
+
 namespace detail {
 
 inline Windows used_windows(const Summary& summary, const FitOptions& options) {
@@ -78,13 +84,11 @@ inline Windows used_windows(const Summary& summary, const FitOptions& options) {
 /// With no more windows than variables, some correlations are 1 whatever the data.
 inline void require_windows(const Summary& summary, const Windows& used,
                             const FitOptions& options) {
-  constexpr Index kFewestToHoldOut = 3 * Folds::kCount;
   const Index n = used.past * summary.stacking().channels_x();
   const Index m = used.future * summary.stacking().channels_y();
   const bool shrunk = options.shrinkage > 0;
   const Index variables = shrunk ? 1 : n + m;
-  const Index needed =
-      options.correct ? std::max(variables * 3 / 2 + 1, kFewestToHoldOut) : variables + 1;
+  const Index needed = options.correct ? windows_to_correct(variables) : variables + 1;
   double weight = 0;
   double squared_weight = 0;
   for (Index i = 0; i < summary.capacity(); ++i) {
@@ -113,8 +117,16 @@ inline void require_variation(const WindowCovariances& cov, bool has_target) {
   }
 }
 
-inline Vector correlations_of(const Source& source) {
-  return ConstVectorMap(source.spectrum(0).correlations, source.mode_count(0));
+/// Filters that were found under shrinkage, scaled and signed for the samples as they really are.
+inline void unshrink(ModePairs& pairs, const WindowCovariances& cov) {
+  orthonormalise(pairs.x, cov.x, cov.precision);
+  orthonormalise(pairs.y, cov.y, cov.precision);
+  const Vector variances = cov.x.diagonal();
+  for (Index i = 0; i < pairs.x.cols(); ++i) {
+    const Vector before = pairs.x.col(i);
+    baseline::orient(pairs.x.col(i).data(), variances.data(), variances.size());
+    if (pairs.x.col(i) != before) pairs.y.col(i) *= -1;
+  }
 }
 
 }  // namespace detail
@@ -142,23 +154,30 @@ inline Fit estimate(const Summary& summary, const FitOptions& options) {
     solving.precision = cov.precision;
     const Batch batch =
         solve_batch(StackView::of(cov.x), StackView::of(cov.y), StackView::of(cov.xy()), solving);
-    evidence.sample_correlations = detail::correlations_of(batch.source());
+    const Source& solved = batch.source();
+    evidence.sample_correlations =
+        ConstVectorMap(solved.spectrum(0).correlations, solved.mode_count(0));
     return {batch.with_layout(std::move(layout)), std::move(evidence)};
   }
 
-  const Folds folds(summary, used);
-  if (folds.count() < 2) refuse("the windows lie too close together in time to hold any out");
-  const lapack::SerialBlas serial(folds.run_in_parallel() || options.threads == 1);
-  const auto sample = std::make_shared<PairedSource>(cov.view(), kAllModes, options.threads);
-  const Correction correction(summary, used, folds, cov, *sample, options.shrinkage,
-                              options.threads);
-  evidence.sample_correlations = detail::correlations_of(*sample);
+  const Correction correction(summary, used, cov, options.shrinkage, options.threads);
+  evidence.sample_correlations = correction.sample_correlations();
   evidence.heldout_correlations = correction.heldout();
   evidence.heldout_errors = correction.errors();
   evidence.heldout_information = correction.heldout_information();
-  for (const KeptMode& kept : correction.kept()) evidence.kept.push_back(kept.number);
-  const auto source = std::make_shared<CorrectedSource>(sample, correction.kept(),
-                                                        correction.vectors(), options.modes);
+  evidence.kept = correction.numbers();
+
+  const lapack::SerialBlas serial;  // The products that remain are thin.
+  ModePairs pairs = correction.pairs();
+  Ranks ranks = correction.ranks();
+  WindowCovariances sample = options.shrinkage > 0 ? summary.covariances(used) : std::move(cov);
+  if (options.shrinkage > 0) {
+    detail::unshrink(pairs, sample);
+    const auto most = static_cast<int>(std::min<Index>(summary.windows() - 1, 1 << 30));
+    ranks = {std::min(ranks.x, most), std::min(ranks.y, most)};
+  }
+  const auto source = std::make_shared<CorrectedSource>(
+      std::move(sample), ranks, correction.strengths(), pairs, options.modes);
   return {Batch(source, {}, policy).with_layout(std::move(layout)), std::move(evidence)};
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <vector>
 
 #include "gaussib/recordings/mode_pairs.hpp"
@@ -36,18 +37,19 @@ class Folds {
   /// If so, the BLAS's own threads are best left asleep around hold_out().
   bool run_in_parallel() const { return std::max(size_x(), size_y()) <= kLargestInParallel; }
 
-  /// Finds the leading `modes` modes without each fold in turn, and correlates them within it,
-  /// about its own mean. Returns the average over the folds, by their weight.
-  Vector hold_out(Index modes, double shrinkage, int threads) const {
+  /// Finds the leading count_modes() modes without each fold in turn, and correlates them within
+  /// it, about its own mean. Returns the average over the folds, by their weight. The first call of
+  /// count_modes() may be slow: it runs beside the folds' solves.
+  Vector hold_out(const std::function<Index()>& count_modes, double shrinkage, int threads) const {
     Vector shares = Vector::Zero(count());
-    Matrix correlations = Matrix::Zero(modes, count());
+    Matrix correlations = Matrix::Zero(std::min(size_x(), size_y()), count());
     const auto test = [&](Index fold, const ModePairs& pairs, Block& work) {
       if (sizes_[static_cast<std::size_t>(fold)] < 3) return;
       const WindowCovariances held = covariances(fold, true, work);
       const Vector spread = paired_forms(pairs.x, held.x, pairs.x)
                                 .cwiseProduct(paired_forms(pairs.y, held.y, pairs.y));
       const Vector shared = paired_forms(pairs.y, held.yx, pairs.x);
-      for (Index i = 0; i < modes; ++i) {
+      for (Index i = 0; i < shared.size(); ++i) {
         if (!(spread[i] > kEpsilon)) continue;  // constant within this fold
         correlations(i, fold) = std::clamp(shared[i] / std::sqrt(spread[i]), -1.0, 1.0);
       }
@@ -59,20 +61,25 @@ class Folds {
       Block work(summary_.stacking());
       const Batch trained = train_together(shrinkage, work);
       for (Index fold = 0; fold < count(); ++fold) {
-        test(fold, pairs_of(trained.source(), fold, modes), work);
+        test(fold, pairs_of(trained.source(), fold, count_modes()), work);
       }
     } else {
-      parallel_for(count(), 1, serial.callers(threads), [&](Index begin, Index end) {
-        Block work(summary_.stacking());
-        for (Index fold = begin; fold < end; ++fold) {
-          const ModePairs pairs =
-              PairedSource(training(fold, shrinkage, work).view(), kAllModes, threads).pairs(modes);
-          test(fold, pairs, work);
+      parallel_for(count() + 1, 1, serial.callers(threads), [&](Index task, Index /*end*/) {
+        if (task == 0) {
+          count_modes();
+          return;
         }
+        Block work(summary_.stacking());
+        const ModePairs pairs = [&] {
+          const PairedSource trained(training(task - 1, shrinkage, work).view(), kAllModes,
+                                     threads);
+          return trained.pairs(count_modes());
+        }();
+        test(task - 1, pairs, work);
       });
     }
     if (shares.sum() > 0) shares /= shares.sum();
-    return correlations.lazyProduct(shares);
+    return correlations.topRows(count_modes()).lazyProduct(shares);
   }
 
  private:

@@ -1,6 +1,7 @@
 // Each mode's direction in Y as well as in X.
 #pragma once
 
+#include "gaussib/linalg/products.hpp"
 #include "gaussib/sources/dense.hpp"
 
 namespace gaussib {
@@ -24,6 +25,15 @@ inline bool factor_with_ridge(View cov, const Vector& variances, double precisio
     cov(i, i) += variances[i] > 0 ? 1e3 * precision * variances[i] : 1;
   }
   return linalg::cholesky(cov);
+}
+
+/// Makes the columns orthonormal under `cov`, each in turn against those before it.
+inline void orthonormalise(View vectors, const ConstView& cov, double precision) {
+  Matrix factor = linalg::inner_products(vectors, linalg::times(cov, vectors));
+  if (!factor_with_ridge(factor, factor.diagonal(), precision)) {
+    refuse("the modes are too nearly dependent to separate; use less shrinkage");
+  }
+  linalg::solve_triangular(linalg::Side::right, factor, linalg::Op::transposed, vectors);
 }
 
 /// Of any solved problem, at the cost of factoring Σy again: w = Σy⁻¹ Σyx v / ρ.

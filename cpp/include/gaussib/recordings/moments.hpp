@@ -56,7 +56,7 @@ class Moments {
   /// The next sample starts a new trial, of this weight.
   void end_trial(double next_weight = 1) {
     require_weight(next_weight);
-    trials_ += history_.length() > 0 ? 1 : 0;
+    summary_.notes.trials += history_.length() > 0 ? 1 : 0;
     history_.clear(next_weight);
   }
 
@@ -64,7 +64,6 @@ class Moments {
   void clear() {
     summary_.clear();
     history_.clear();
-    trials_ = 0;
   }
 
   /// Trials that follow one another. The last can be extended.
@@ -73,7 +72,7 @@ class Moments {
     const std::vector<Run> runs = accept(trials, threads);
     sum_in_order(runs, threads);
     history_.restart(trials.back(), trials.back().series.length);
-    --trials_;
+    --summary_.notes.trials;
   }
 
   /// Trials on one clock, such as patches of a movie, which are not independent of each other. So
@@ -100,7 +99,7 @@ class Moments {
   void extend_trial(Trial chunk, int threads = 0) {
     chunk.weight = history_.weight();
     const Index before = history_.length();
-    const bool has_gaps = inspect(chunk, trials_, before, threads);
+    const bool has_gaps = inspect(chunk, summary_.notes.trials, before, threads);
     note_type(chunk);
     const Index length = chunk.series.length;
     const bool is_short = length <= history_.room();
@@ -119,10 +118,9 @@ class Moments {
   Moments& operator+=(const Moments& other) {
     if (&other == this) return *this += Moments(other);
     summary_.add(other.summary_);
-    if (other.history_.length() == 0 && other.trials_ == 0) return *this;
+    if (other.history_.length() == 0 && other.summary_.notes.trials == 0) return *this;
     end_trial();
     history_ = other.history_;
-    trials_ += other.trials_;
     return *this;
   }
 
@@ -141,7 +139,6 @@ class Moments {
   /// As Block::transfer. To read, call it on a new object.
   template <class Archive>
   void transfer(Archive& archive) {
-    archive(trials_, 0, Index{1} << 52);
     summary_.transfer(archive);
     history_.transfer(archive);
     summary_.transfer_excerpts(archive);
@@ -203,7 +200,7 @@ class Moments {
   // Checks new trials, and only then counts them and finds their runs.
   std::vector<Run> accept(const std::vector<Trial>& trials, int threads) {
     const auto count = static_cast<Index>(trials.size());
-    const Index before = trials_ + (history_.length() > 0 ? 1 : 0);
+    const Index before = summary_.notes.trials + (history_.length() > 0 ? 1 : 0);
     double values = 0;
     for (const Trial& trial : trials) {
       values += static_cast<double>(trial.series.length * stacking().columns());
@@ -217,7 +214,7 @@ class Moments {
       }
     });
     history_.clear();
-    trials_ = before + count;
+    summary_.notes.trials = before + count;
     std::vector<Run> runs;
     for (std::size_t i = 0; i < trials.size(); ++i) {
       note_type(trials[i]);
@@ -260,7 +257,6 @@ class Moments {
   Summary summary_;
   History history_;
   LaggedProducts products_;
-  Index trials_ = 0;  // before the one in history_
 };
 
 }  // namespace gaussib

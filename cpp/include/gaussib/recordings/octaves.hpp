@@ -1,10 +1,15 @@
 // How a recording's variance is spread over time scales, far beyond the reach of its windows.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "gaussib/linalg/backend.hpp"
 #include "gaussib/recordings/trial.hpp"
+
+#define GAUSSIB_KERNEL "gaussib/recordings/octaves.inl"
+#include "gaussib/simd/each_target.hpp"
 
 namespace gaussib {
 
@@ -21,7 +26,8 @@ class Octaves {
         channels_(active ? channels_x_ + stacking.channels_y() : 0),
         kept_(channels_, kCount * kKept),
         waiting_(channels_, kCount),
-        tile_(channels_, 2 * kTile) {}
+        tile_(std::clamp<Index>(2048 / (channels_ + 1), 16, 512)),
+        work_(channels_ * 2 * (tile_ + 1)) {}
 
   bool is_active() const { return channels_ > 0; }
   void clear() { octaves_ = {}; }
@@ -31,15 +37,13 @@ class Octaves {
 
   void add(const Run& run) {
     if (!is_active()) return;
-    const Index channels_y = channels_ - channels_x_;
-    for (Index done = 0; done < run.count; done += kTile) {
-      Index count = std::min(kTile, run.count - done);
-      const auto read = [&](const Samples& samples, Index row, Index top, Index channels) {
-        samples.copy_rows(run.first + done + row, count, tile_.col(kTile).data());
-        tile_.block(top, 0, channels, count) = MatrixMap(tile_.col(kTile).data(), channels, count);
-      };
-      read(run.trial->series, windows_.first_x() + windows_.past - 1, 0, channels_x_);
-      read(run.trial->source_y(), windows_.first_y(), channels_x_, channels_y);
+    for (Index done = 0; done < run.count; done += tile_) {
+      Index count = std::min(tile_, run.count - done);
+      const Index first = run.first + done;
+      run.trial->series.copy_rows(first + windows_.first_x() + windows_.past - 1, count,
+                                  sums(0, false).col(1).data());
+      run.trial->source_y().copy_rows(first + windows_.first_y(), count,
+                                      sums(0, true).col(1).data());
       for (Index j = 0; j < kCount && count > 0; ++j) count = pair_up(j, count);
     }
   }
@@ -54,13 +58,15 @@ class Octaves {
     }
   }
 
-  /// kCount x modes: the variance that each octave gives to gainsᵀ z, or to gainsᵀ w.
+  /// octaves x modes: the variance that each octave gives to gainsᵀ z, or to gainsᵀ w.
   Matrix variances(const Matrix& gains, bool of_y) const {
-    Matrix out = Matrix::Zero(kCount, gains.cols());
-    for (Index j = 0; j < kCount && octave(j).kept > 0; ++j) {
+    Index octaves = 0;
+    while (octaves < kCount && octave(octaves).kept > 0) ++octaves;
+    Matrix out(octaves, gains.cols());
+    for (Index j = 0; j < octaves; ++j) {
       const Index count = octave(j).kept;
       Matrix projected(count, gains.cols());
-      linalg::multiply(kept_.block(of_y ? channels_x_ : 0, j * kKept, gains.rows(), count),
+      linalg::multiply(kept_.block(top(of_y), j * kKept, gains.rows(), count),
                        linalg::Op::transposed, gains, linalg::Op::plain, projected);
       out.row(j) = (projected / scale(j)).colwise().squaredNorm() / static_cast<double>(count);
     }
@@ -83,7 +89,6 @@ class Octaves {
 
  private:
   static constexpr Index kKept = 128;
-  static constexpr Index kTile = 64;
 
   struct Octave {
     Index kept = 0;
@@ -95,22 +100,40 @@ class Octaves {
   Octave& octave(Index j) { return octaves_[static_cast<std::size_t>(j)]; }
   const Octave& octave(Index j) const { return octaves_[static_cast<std::size_t>(j)]; }
 
-  // Replaces the tile's `count` sums with half as many for the next octave.
+  Index top(bool of_y) const { return of_y ? channels_x_ : 0; }
+
+  // One side's sums on their way into octave j, from column 1. Column 0 is for the one that waits.
+  MatrixMap sums(Index j, bool of_y) {
+    const Index start = (j % 2 * channels_ + top(of_y)) * (tile_ + 1);
+    return {&work_[start], of_y ? channels_ - channels_x_ : channels_x_, tile_ + 1};
+  }
+
+  // Takes `count` sums into octave j. Returns how many that gives to the next.
   Index pair_up(Index j, Index count) {
-    Index pairs = 0;
-    const auto pair = [&](const double* a, const double* b) {
-      if (double* place = admit(j, 1)) {
-        for (Index c = 0; c < channels_; ++c) place[c] = a[c] - b[c];
+    Octave& own = octave(j);
+    const Index first = 1 - own.waiting;
+    const Index pairs = (own.waiting + count) / 2;
+    own.waiting = (own.waiting + count) % 2;
+    std::array<MatrixMap, 2> sides = {sums(j, false), sums(j, true)};
+    for (const bool of_y : {false, true}) {
+      MatrixMap& side = sides[of_y ? 1 : 0];
+      auto waiting = waiting_.col(j).segment(top(of_y), side.rows());
+      if (first == 0) side.col(0) = waiting;
+      if (own.waiting == 1) waiting = side.col(count);
+      GAUSSIB_DISPATCH(add_neighbours)(side.col(first).data(), side.rows(), pairs,
+                                       sums(j + 1, of_y).col(1).data());
+    }
+    for (Index i = 0;; ++i) {
+      const Index skipped = std::clamp<Index>(own.to_skip, 0, pairs - i);
+      own.to_skip -= skipped;
+      i += skipped;
+      if (i == pairs) return pairs;
+      double* place = admit(j, 1);
+      for (const MatrixMap& side : sides) {
+        VectorMap(place, side.rows()) = side.col(first + 2 * i) - side.col(first + 2 * i + 1);
+        place += side.rows();
       }
-      double* sum = tile_.col(pairs++).data();
-      for (Index c = 0; c < channels_; ++c) sum[c] = a[c] + b[c];
-    };
-    Index i = octave(j).waiting;
-    if (i == 1) pair(waiting_.col(j).data(), tile_.data());
-    for (; i + 1 < count; i += 2) pair(tile_.col(i).data(), tile_.col(i + 1).data());
-    octave(j).waiting = count - i;
-    if (i < count) waiting_.col(j) = tile_.col(i);
-    return pairs;
+    }
   }
 
   // Where to keep a difference that stands for `share` of them, or null.
@@ -134,7 +157,8 @@ class Octaves {
   std::array<Octave, kCount> octaves_{};
   Matrix kept_;
   Matrix waiting_;
-  Matrix tile_;
+  Index tile_;
+  Vector work_;
 };
 
 }  // namespace gaussib

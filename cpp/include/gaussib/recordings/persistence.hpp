@@ -48,7 +48,7 @@ class Persistence {
                                      used_.future > 1 ? of_series(pairs.y, false, lags).own
                                                       : octave_autocorrelations(shares_y, lags));
     Vector slow = Vector::Zero(fast.size());
-    for (Index j = 0; j < Octaves::kCount; ++j) {
+    for (Index j = 0; j < shares_x.rows(); ++j) {
       if (Octaves::scale(j) < 2 * static_cast<double>(longer())) continue;
       slow += Octaves::scale(j) * shares_x.row(j).cwiseProduct(shares_y.row(j));
     }
@@ -57,12 +57,14 @@ class Persistence {
 
   /// A short recording understates the variance of a slow b, and so overstates λ = Var e / Var b.
   /// This is N times the bias of each log λ, to first order, for all the modes that are kept.
-  Vector lost_windows(const Matrix& vectors_y) const {
+  /// A trial holds about `trial` windows.
+  Vector lost_windows(const Matrix& vectors_y, double trial) const {
     if (!predicts_next()) return Vector::Zero(vectors_y.cols());
     constexpr Index kNeighbours = 3;
-    const Index lags = lags_within(cov_.counts.windows / 2);
-    return log_variance_bias(of_series(vectors_y, false, lags, kNeighbours)) -
-           log_variance_bias(of_residual(vectors_y, std::min(lags, used_.future - 1), kNeighbours));
+    const Index lags = lags_within(std::min(cov_.counts.windows / 2, trial));
+    return log_variance_bias(of_series(vectors_y, false, lags, kNeighbours), trial) -
+           log_variance_bias(of_residual(vectors_y, std::min(lags, used_.future - 1), kNeighbours),
+                             trial);
   }
 
  private:
@@ -111,9 +113,15 @@ class Persistence {
 
   // Beyond that of independent windows, log det of the sample covariance falls short by
   // (1/N) Σ over k > 0 of 2 tr R + (tr R)² + tr R²: for the mean, and for being concave.
-  static Vector log_variance_bias(const Autocorrelations& found) {
-    const Eigen::ArrayXd factors = 2 + found.own.array().rowwise().sum();
-    return (found.own.array().colwise() * factors + found.mutual.array()).colwise().sum();
+  // Only the share 1 - k / trial of the windows has another k steps on in its trial.
+  static Vector log_variance_bias(const Autocorrelations& found, double trial) {
+    Vector bias = Vector::Zero(found.own.cols());
+    for (Index k = 0; k < found.own.rows(); ++k) {
+      const auto own = found.own.row(k);
+      bias +=
+          (1 - static_cast<double>(k + 1) / trial) * ((2 + own.sum()) * own + found.mutual.row(k));
+    }
+    return bias;
   }
 
   // Of a if `of_x`, else of b. A window of one sample borrows the step from X to Y.

@@ -32,6 +32,10 @@ class Summary {
   const Block& block(Index i) const { return blocks_[static_cast<std::size_t>(i)]; }
   Index windows() const { return windows_; }
 
+  double windows_per_trial() const {
+    return static_cast<double>(windows_ + notes.dropped) / static_cast<double>(notes.trials + 1);
+  }
+
   /// What is subtracted from each column's samples, so that an offset costs no digits.
   const Vector& level() const { return level_; }
 
@@ -153,6 +157,7 @@ class Summary {
     octaves_.add(other.octaves_);
     excerpts_.add(other.excerpts_);
     if (other.windows_ > 0) peaks_ = peaks_.cwiseMax(other.peaks_ + change.cwiseAbs());
+    notes.trials += other.notes.trials;
     notes.dropped += other.notes.dropped;
     notes.resolution = std::max(notes.resolution, other.notes.resolution);
     notes.redundancy = std::max(notes.redundancy, other.notes.redundancy);
@@ -206,6 +211,7 @@ class Summary {
   template <class Archive>
   void transfer(Archive& archive) {
     constexpr Index kLargest = Index{1} << 52;
+    archive(notes.trials, 0, kLargest);
     archive(notes.dropped, 0, kLargest);
     archive(notes.simultaneous_trials, 0, kLargest);
     archive(&notes.resolution, 1);
@@ -228,6 +234,7 @@ class Summary {
   }
 
   struct Notes {
+    Index trials = 0;               // before the one that can be extended
     Index dropped = 0;              // windows that touched a gap
     Index simultaneous_trials = 0;  // each of which was cut at every boundary between blocks
     double resolution = kEpsilon;   // of the coarsest type that samples came in

@@ -10,6 +10,9 @@
 #include "gaussib/recordings/windows.hpp"
 #include "gaussib/support/parallel.hpp"
 
+#define GAUSSIB_KERNEL "gaussib/recordings/trial.inl"
+#include "gaussib/simd/each_target.hpp"
+
 namespace gaussib {
 
 /// A view of time x channels, in doubles or floats. Strides count elements. NaN is a gap.
@@ -53,7 +56,9 @@ struct Samples {
   bool are_finite(Index first, Index count) const {
     bool finite = true;
     for_each_line(first, count, [&](const auto* from, Index size, Index step, Index, Index) {
-      finite = finite && (step == 1 ? all_finite(from, size, 1) : all_finite(from, size, step));
+      using Scalar = std::decay_t<decltype(*from)>;
+      const auto limit = static_cast<Scalar>(sizeof(Scalar) == 4 ? kInfinity : kTooLarge);
+      finite = finite && GAUSSIB_DISPATCH(all_below<Scalar>)(from, size, step, limit);
     });
     return finite;
   }
@@ -102,23 +107,6 @@ struct Samples {
     } else {
       walk(static_cast<const double*>(data) + first * time_stride);
     }
-  }
-
-  // In integers, which compilers vectorise: only too large an exponent carries into the sign.
-  template <class Scalar>
-  GAUSSIB_STEP static bool all_finite(const Scalar* values, Index size, Index step) {
-    using Word = std::conditional_t<sizeof(Scalar) == 4, std::uint32_t, std::uint64_t>;
-    constexpr Word kSign = Word{1} << (8 * sizeof(Word) - 1);
-    constexpr Word kExponent =
-        sizeof(Scalar) == 4 ? 255 : 1023 + 500;  // infinity's, or kTooLarge's
-    constexpr Word kRoom = kSign - (kExponent << (std::numeric_limits<Scalar>::digits - 1));
-    Word carries = 0;
-    for (Index i = 0; i < size; ++i) {
-      Word bits = 0;
-      std::memcpy(&bits, values + i * step, sizeof bits);
-      carries |= (bits & ~kSign) + kRoom;
-    }
-    return (carries & kSign) == 0;
   }
 };
 
