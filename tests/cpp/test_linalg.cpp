@@ -3,17 +3,12 @@
 
 #include "check.hpp"
 #include "gaussib/linalg/krylov.hpp"
+#include "gaussib/linalg/products.hpp"
 
 namespace {
 
 using namespace gaussib;
 using namespace gaussib::linalg;
-
-Matrix product(const ConstView& a, Op op_a, const ConstView& b, Op op_b = Op::plain) {
-  Matrix out(op_a == Op::plain ? a.rows() : a.cols(), op_b == Op::plain ? b.cols() : b.rows());
-  multiply(a, op_a, b, op_b, out);
-  return out;
-}
 
 Matrix with_eigenvalues(const Vector& values) {
   const Index n = values.size();
@@ -23,13 +18,13 @@ Matrix with_eigenvalues(const Vector& values) {
   factor_qr(noise, tau);
   Matrix basis = Matrix::Identity(n, n);
   apply_reflectors(noise, tau, basis);
-  return product(basis * values.asDiagonal(), Op::plain, basis, Op::transposed);
+  return outer_products(basis * values.asDiagonal(), basis);
 }
 
 void check_pairs(const Matrix& a, const Vector& values, const Matrix& vectors) {
   const Index count = vectors.cols();
-  CHECK_NEAR(product(vectors, Op::transposed, vectors), Matrix::Identity(count, count), 1e-11);
-  CHECK_NEAR(product(a, Op::plain, vectors), vectors * values.head(count).asDiagonal(), 1e-11);
+  CHECK_NEAR(inner_products(vectors, vectors), Matrix::Identity(count, count), 1e-11);
+  CHECK_NEAR(times(a, vectors), vectors * values.head(count).asDiagonal(), 1e-11);
 }
 
 std::vector<Vector> spectra(Index n) {
@@ -55,7 +50,7 @@ void test_block_lanczos() {
   constexpr Index kCount = 5;
   for (const Vector& values : spectra(kSize)) {
     const Matrix a = with_eigenvalues(values);
-    const auto apply = [&](const ConstView& in, View out) { out = product(a, Op::plain, in); };
+    const auto apply = [&](const ConstView& in, View out) { out = times(a, in); };
     const BlockLanczos plain(kSize, kCount, apply);
     CHECK(plain.converged());
     check_pairs(a, values, plain.vectors());
@@ -67,14 +62,14 @@ void test_block_lanczos() {
     const BlockLanczos general(
         kSize, kCount,
         [&](const ConstView& in, View out) {
-          out = d.cwiseInverse().asDiagonal() * product(a, Op::plain, d.asDiagonal() * in);
+          out = d.cwiseInverse().asDiagonal() * times(a, d.asDiagonal() * in);
         },
         [&](const ConstView& in, View out) { out = d.cwiseAbs2().asDiagonal() * in; });
     CHECK(general.converged());
     check_pairs(a, values, d.asDiagonal() * general.vectors());
   }
   const Matrix slow = with_eigenvalues(spectra(kSize)[0]);
-  const auto apply = [&](const ConstView& in, View out) { out = product(slow, Op::plain, in); };
+  const auto apply = [&](const ConstView& in, View out) { out = times(slow, in); };
   CHECK(!BlockLanczos(kSize, kCount, apply, nullptr, {1e-12, 3}).converged());
 }
 

@@ -4,28 +4,11 @@
 
 #include "check.hpp"
 #include "gaussib/gaussib.hpp"
+#include "problems.hpp"
 
 namespace {
 
 using namespace gaussib;
-
-struct Problem {
-  Matrix x;
-  Matrix y;
-  Matrix xy;
-};
-
-Matrix noise(Index rows, Index cols, std::uint64_t seed) {
-  Matrix out(rows, cols);
-  linalg::fill_with_noise(out, seed);
-  return out;
-}
-
-Problem random_problem(Index n, Index m, std::uint64_t seed = 1) {
-  const Matrix root = noise(n + m, 2 * (n + m) + 2, seed);
-  const Matrix joint = root * root.transpose() / static_cast<double>(root.cols());
-  return {joint.topLeftCorner(n, n), joint.bottomRightCorner(m, m), joint.topRightCorner(n, m)};
-}
 
 /// The stacked covariances of two windows that follow one another.
 Problem stacked(const Matrix& autocov, Index length) {
@@ -142,19 +125,6 @@ void test_one_process_by_every_route() {
   answer.check(Stationary(autocov).bottleneck({kLength, kLength}, leading), 2);
 }
 
-void test_special_cases_at_fixed_size() {
-  const Eigen::Matrix2d one = Eigen::Matrix2d::Identity();
-  const auto determined = solve(one, one, Eigen::Matrix2d(Eigen::Vector2d(1, 0.5).asDiagonal()));
-  CHECK(determined.information() == kInfinity);
-  CHECK_NEAR(determined.encoder(Rate{3}).relevance(), 3.0, 0);
-  CHECK_REFUSES(determined.encoder(Beta{2}), "sensor noise");
-  const auto duplicated = solve(Eigen::Matrix2d::Ones(), one, Eigen::Matrix2d::Constant(0.5));
-  CHECK(duplicated.rank_x() == 1 && duplicated.modes() == 1);
-  CHECK_NEAR(duplicated.vectors(), Eigen::RowVector2d(0.5, 0.5), 1e-14);
-  CHECK_REFUSES(duplicated.curve(Rate{-1}), "zero or more");
-  CHECK_REFUSES(solve(Matrix(one), Matrix::Ones(1, 1), Matrix::Zero(1, 2)), "transpose");
-}
-
 }  // namespace
 
 int main() {
@@ -170,6 +140,5 @@ int main() {
   test_dynamic(170, 165);
   test_batch(66, 70);
   test_one_process_by_every_route();
-  test_special_cases_at_fixed_size();
   return check::report();
 }

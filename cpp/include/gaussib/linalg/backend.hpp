@@ -7,7 +7,7 @@
 #include <cstdint>
 
 #include "gaussib/linalg/lapack.hpp"
-#include "gaussib/support/matrix.hpp"
+#include "gaussib/support/parallel.hpp"
 
 namespace gaussib::linalg {
 
@@ -28,7 +28,7 @@ inline void gram_large(const ConstView& a, Op op, View out, double scale, double
 inline void subtract_symmetrised(const ConstView& a, const ConstView& b, View out);
 
 /// b = op(lower)⁻¹ b on the left, or b op(lower)⁻¹ on the right.
-inline void solve_triangular_large(Side side, const ConstView& lower, Op op, View b);
+inline void solve_triangular_leaf(Side side, const ConstView& lower, Op op, View b);
 
 /// b = op(lower) b.
 inline void multiply_triangular(const ConstView& lower, Op op, View b);
@@ -46,6 +46,12 @@ namespace detail {
 
 /// Up to this many multiplications, plain loops beat the cost of a BLAS call and of its lock.
 inline constexpr Index kTiny = 160;
+
+/// Larger triangles are split, which leaves most of their work to the faster general product.
+inline constexpr Index kLeaf = lapack::kIsPresent ? 128 : 24;
+
+/// Where to split a triangle.
+inline Index half_of(Index size) { return round_up(size / 2, 16); }
 
 /// op(a) as a pointer and two steps.
 template <class Scalar>
@@ -75,6 +81,29 @@ inline void multiply_tiny(Steps<const double> a, Steps<const double> b, Index de
   }
 }
 
+// On the right, it is the transposed system on the left.
+inline void solve_tiny(Side side, const ConstView& lower, Op op, View& b) {
+  const Index n = lower.rows();
+  const bool left = side == Side::left;
+  const Op used = left ? op : flipped(op);
+  const Steps<const double> a(lower, used);
+  const Steps<double> x(b, left ? Op::plain : Op::transposed);
+  for (Index step = 0; step < n; ++step) {
+    const Index i = used == Op::plain ? step : n - 1 - step;
+    const Index first = used == Op::plain ? 0 : i + 1;
+    for (Index j = 0; j < (left ? b.cols() : b.rows()); ++j) {
+      double rest = x(i, j);
+      for (Index k = first; k < first + step; ++k) rest -= a(i, k) * x(k, j);
+      x(i, j) = rest / a(i, i);
+    }
+  }
+}
+
+/// Rows [start, start + count) of op(a), still to be taken with op.
+inline auto rows_of(const ConstView& a, Op op, Index start, Index count) {
+  return op == Op::plain ? a.block(start, 0, count, a.cols()) : a.block(0, start, a.rows(), count);
+}
+
 }  // namespace detail
 
 // The same operations at any size. Call these.
@@ -99,25 +128,35 @@ inline void gram(const ConstView& a, Op op, View out, double scale = 1, double k
 }
 
 inline void solve_triangular(Side side, const ConstView& lower, Op op, View b) {
-  const Index n = lower.rows();
-  if (b.size() * n > 2 * detail::kTiny) {
-    solve_triangular_large(side, lower, op, b);
+  if (b.size() == 0) return;
+  if (b.size() * lower.rows() <= 2 * detail::kTiny) {
+    detail::solve_tiny(side, lower, op, b);
     return;
   }
-  // On the right, it is the transposed system on the left.
-  const bool left = side == Side::left;
-  const Op used = left ? op : detail::flipped(op);
-  const detail::Steps<const double> a(lower, used);
-  const detail::Steps<double> x(b, left ? Op::plain : Op::transposed);
-  for (Index step = 0; step < n; ++step) {
-    const Index i = used == Op::plain ? step : n - 1 - step;
-    const Index first = used == Op::plain ? 0 : i + 1;
-    for (Index j = 0; j < (left ? b.cols() : b.rows()); ++j) {
-      double rest = x(i, j);
-      for (Index k = first; k < first + step; ++k) rest -= a(i, k) * x(k, j);
-      x(i, j) = rest / a(i, i);
-    }
+  if (lower.rows() <= detail::kLeaf) {
+    solve_triangular_leaf(side, lower, op, b);
+    return;
   }
+  const bool left = side == Side::left;
+  const Index half = detail::half_of(lower.rows());
+  const Index rest = lower.rows() - half;
+  const auto solve_part = [&](Index start, Index size) {
+    View part = left ? View(b.middleRows(start, size)) : View(b.middleCols(start, size));
+    solve_triangular(side, lower.block(start, start, size, size), op, part);
+    return part;
+  };
+  const bool top_first = left == (op == Op::plain);
+  const View solved = top_first ? solve_part(0, half) : solve_part(half, rest);
+  const Index start = top_first ? half : 0;
+  const Index size = top_first ? rest : half;
+  const auto coupling = lower.bottomLeftCorner(rest, half);
+  if (left) {
+    multiply_large(coupling, op, solved, Op::plain, b.middleRows(start, size), -1, 1);
+  } else {
+    multiply_large(solved, Op::plain, coupling, op, b.middleCols(start, size), -1, 1);
+  }
+  check_interrupt();
+  solve_part(start, size);
 }
 
 [[nodiscard]] inline bool cholesky(View a) {

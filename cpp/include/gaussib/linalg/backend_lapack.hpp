@@ -4,10 +4,9 @@
 #include <algorithm>
 #include <limits>
 #include <stdexcept>
-#include <vector>
+#include <string>
 
 #include "gaussib/support/errors.hpp"
-#include "gaussib/support/parallel.hpp"
 
 namespace gaussib::linalg {
 namespace detail {
@@ -79,33 +78,8 @@ inline void subtract_symmetrised(const ConstView& a, const ConstView& b, View ou
                           b.data(), stride(b), &one, out.data(), stride(out));
 }
 
-// By halves, which leaves most of the work to dgemm: it is faster, and threads a thin b better.
-inline void solve_triangular_large(Side side, const ConstView& lower, Op op, View b) {
-  constexpr Index kLeaf = 128;
-  if (lower.rows() <= kLeaf || b.size() == 0) {
-    detail::call_triangular(lapack::routines.dtrsm, side, lower, op, b);
-    return;
-  }
-  const bool left = side == Side::left;
-  const Index half = round_up(lower.rows() / 2, 16);
-  const Index rest = lower.rows() - half;
-  const auto solve_part = [&](Index start, Index size) {
-    View part = left ? View(b.middleRows(start, size)) : View(b.middleCols(start, size));
-    solve_triangular(side, lower.block(start, start, size, size), op, part);
-    return part;
-  };
-  const bool top_first = left == (op == Op::plain);
-  const View solved = top_first ? solve_part(0, half) : solve_part(half, rest);
-  const Index start = top_first ? half : 0;
-  const Index size = top_first ? rest : half;
-  const auto coupling = lower.bottomLeftCorner(rest, half);
-  if (left) {
-    multiply_large(coupling, op, solved, Op::plain, b.middleRows(start, size), -1, 1);
-  } else {
-    multiply_large(solved, Op::plain, coupling, op, b.middleCols(start, size), -1, 1);
-  }
-  check_interrupt();
-  solve_part(start, size);
+inline void solve_triangular_leaf(Side side, const ConstView& lower, Op op, View b) {
+  detail::call_triangular(lapack::routines.dtrsm, side, lower, op, b);
 }
 
 inline void multiply_triangular(const ConstView& lower, Op op, View b) {

@@ -62,7 +62,7 @@ class BlockLanczos {
   bool converged() const { return converged_; }
 
   /// Descending, for i < count.
-  double value(Index i) const { return ritz_.value(i); }
+  double value(Index i) const { return values_[i]; }
 
   /// The eigenvalue after those, rounded up by its residual of at most 1 part in 10,000.
   double next_value() const { return std::min(value(count_ - 1), value(count_) + next_residual_); }
@@ -130,12 +130,17 @@ class BlockLanczos {
     multiply(basis_.leftCols(size_), Op::plain, mix, Op::plain, vectors);
     vectors_ = vectors.leftCols(count_);
     Matrix& residuals = vectors;
-    for (Index i = 0; i < width; ++i) residuals.col(i) *= value(i);
+    for (Index i = 0; i < width; ++i) residuals.col(i) *= ritz_.value(i);
     multiply(images_.leftCols(size_), Op::plain, mix, Op::plain, residuals, 1, -1);
 
     const auto wanted = residuals.leftCols(count_ + 1);
-    const Vector norms =
-        wanted.cwiseProduct(with_metric(wanted)).colwise().sum().cwiseAbs().cwiseSqrt();
+    const Matrix measured = with_metric(wanted);
+    const Vector norms = wanted.cwiseProduct(measured).colwise().sum().cwiseAbs().cwiseSqrt();
+    // θ + vᵀ B r is the Rayleigh quotient, free of the rounding of the projected eigenproblem.
+    values_ = Vector::NullaryExpr(count_ + 1, [this](Index i) { return ritz_.value(i); });
+    values_.head(count_) +=
+        vectors_.cwiseProduct(measured.leftCols(count_)).colwise().sum().transpose();
+    for (Index i = 1; i <= count_; ++i) values_[i] = std::min(values_[i], values_[i - 1]);
     const double allowed = tolerance * value(0) + 1e-100;
     next_residual_ = norms[count_];
     Index finished = 0;
@@ -166,7 +171,7 @@ class BlockLanczos {
       columns->leftCols(keep) = kept;
     }
     projected_.setZero();
-    for (Index i = 0; i < keep; ++i) projected_(i, i) = value(i);
+    for (Index i = 0; i < keep; ++i) projected_(i, i) = ritz_.value(i);
     size_ = keep;
   }
 
@@ -183,6 +188,7 @@ class BlockLanczos {
   Matrix weighted_;   // B Q, if there is a metric
   Matrix projected_;  // Qᵀ B A Q, lower triangle
   SymmetricEigen ritz_;
+  Vector values_;
   Matrix vectors_;
 };
 

@@ -12,6 +12,12 @@
 
 namespace gaussib::lapack {
 
+#ifdef GAUSSIB_HAS_LAPACK
+inline constexpr bool kIsPresent = true;
+#else
+inline constexpr bool kIsPresent = false;
+#endif
+
 using Flag = const char*;
 using Size = const int*;
 using In = const double*;
@@ -53,12 +59,21 @@ inline Routines routines = {dgemm_, dsymm_,  dsyr2k_, dsyrk_, dtrsm_,
 inline Routines routines = {};
 #endif
 
-/// The BLAS's own thread controls, such as openblas_get_num_threads, if the program supplies them.
+/// The BLAS's own thread controls, if it has any. A program may supply them.
 struct ThreadControl {
   int (*get)() = nullptr;
   void (*set)(int) = nullptr;
 };
+
+#if defined(GAUSSIB_LAPACK_LINKED) && defined(__ELF__)
+extern "C" {  // Null under any other BLAS.
+[[gnu::weak]] int openblas_get_num_threads();
+[[gnu::weak]] void openblas_set_num_threads(int);
+}
+inline ThreadControl thread_control{openblas_get_num_threads, openblas_set_num_threads};
+#else
 inline ThreadControl thread_control;
+#endif
 
 /// While one is alive and `wanted`, the BLAS runs on its caller's thread alone, if it can be told.
 class SerialBlas {
@@ -79,12 +94,7 @@ class SerialBlas {
   SerialBlas& operator=(const SerialBlas&) = delete;
 
   /// How many of `threads` may call the BLAS at once without competing with its own threads.
-  int callers(int threads) const {
-#ifdef GAUSSIB_HAS_LAPACK
-    if (!held_) return 1;
-#endif
-    return threads;
-  }
+  int callers(int threads) const { return kIsPresent && !held_ ? 1 : threads; }
 
  private:
   bool held_;

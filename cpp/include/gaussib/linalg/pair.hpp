@@ -51,12 +51,8 @@ class ThreadPair {
     const Index top =
         splits() ? static_cast<Index>(static_cast<double>(all) / std::sqrt(2.0)) / 8 * 8 : all;
     const Index rest = all - top;
-    const auto rows = [&](Index start, Index count) {
-      return op == Op::plain ? a.block(start, 0, count, a.cols())
-                             : a.block(0, start, a.rows(), count);
-    };
-    const auto first = rows(0, top);
-    const auto second = rows(top, rest);
+    const auto first = detail::rows_of(a, op, 0, top);
+    const auto second = detail::rows_of(a, op, top, rest);
     run([&] { linalg::gram(first, op, out.topLeftCorner(top, top), scale, keep); },
         [&] {
           if (rest == 0) return;
@@ -67,14 +63,16 @@ class ThreadPair {
   }
 
   [[nodiscard]] bool cholesky(View a) const {
-    constexpr Index kLeaf = 320;
-    if (!splits() || a.rows() <= kLeaf) return linalg::cholesky(a);
-    const Index half = round_up(a.rows() / 2, 16);
+    const bool whole =
+        lapack::kIsPresent ? !splits() || a.rows() <= 2 * kWorthThreads : a.rows() <= detail::kLeaf;
+    if (whole) return linalg::cholesky(a);
+    const Index half = detail::half_of(a.rows());
     const Index rest = a.rows() - half;
     if (!cholesky(a.topLeftCorner(half, half))) return false;
     auto coupling = a.bottomLeftCorner(rest, half);
-    solve_triangular(Side::right, a.topLeftCorner(half, half), Op::transposed, coupling);
-    gram(coupling, Op::plain, a.bottomRightCorner(rest, rest), -1, 1);
+    const ThreadPair pair(half, splits() ? 2 : 1);
+    pair.solve_triangular(Side::right, a.topLeftCorner(half, half), Op::transposed, coupling);
+    pair.gram(coupling, Op::plain, a.bottomRightCorner(rest, rest), -1, 1);
     return cholesky(a.bottomRightCorner(rest, rest));
   }
 
@@ -82,7 +80,7 @@ class ThreadPair {
   static bool suits(Index size, int threads) {
     if (size < kWorthThreads || gaussib::detail::is_in_parallel_loop) return false;
     const int count = threads > 0 ? threads : default_threads();
-    return count == 2 || count == 3;
+    return count > 1 && (count <= 3 || !lapack::kIsPresent);
   }
 
   template <class Work>
