@@ -57,5 +57,51 @@ def test_hard_inputs_on_the_krylov_route():
         gb.solve(*with_correlations([1.01, 0.5], 500, 500), modes=3)
 
 
+@pytest.fixture(scope="module")
+def decaying():
+    return with_correlations(SPECTRA["decaying"], 430, 410)
+
+
+@pytest.mark.parametrize(("dtype", "atol"), [(np.float64, 1e-11), (np.float32, 1e-3)])
+def test_dependent_variables_and_float32_on_the_krylov_route(decaying, dtype, atol):
+    a, b = (np.vstack([np.zeros(n), np.eye(n), 3 * np.eye(n)[0]]) for n in (430, 410))
+    given = [cov.astype(dtype) for cov in transformed(decaying, a, b)]
+    ib = gb.solve(*given, modes=4)
+    assert (ib.rank_x, ib.rank_y) == (430, 410)
+    assert_allclose(ib.correlations, SPECTRA["decaying"][:4], atol=atol)
+    assert_allclose(ib.information, gb.solve(*decaying).information, atol=10 * atol)
+    assert not ib.vectors[:, 0].any()
+    encoder = ib.encoder(rate=2)
+    assert_allclose(encoder.cov_ty, encoder.matrix @ given[2], atol=10 * atol)
+
+
+@pytest.mark.parametrize(
+    ("which", "place", "value", "message"),
+    [
+        (0, (5, 429), 100, r"cov_x must be symmetric; found 100 at \[5, 429\]"),
+        (1, (409, 409), 1e-9, "cov_y is not positive semidefinite"),
+        (0, (429, 0), np.nan, r"cov_x must be finite; found nan at \[429, 0\]"),
+        (1, (200, 200), np.inf, "cov_y must be finite"),
+        (2, (429, 409), -np.inf, "cov_xy must be finite"),
+    ],
+)
+def test_one_bad_entry_of_a_large_problem(decaying, which, place, value, message, instruction_set):
+    problem = [cov.copy() for cov in decaying]
+    problem[which][place] = value
+    with pytest.raises(ValueError, match=message):
+        gb.solve(*problem, modes=4)
+    batch = [np.stack(pair) for pair in zip(decaying, problem, strict=True)]
+    with pytest.raises(ValueError, match=f"problem 1: {message}"):
+        gb.solve(*batch, modes=4)
+    assert np.isnan(gb.solve(*batch, modes=4, errors="nan").information).tolist() == [False, True]
+
+
+def test_layout_and_threads_do_not_matter_on_the_krylov_route(decaying):
+    expected = gb.solve(*decaying, modes=4, threads=1).vectors
+    for relayout in (np.asfortranarray, lambda a: np.flip(np.flip(a).copy())):
+        found = gb.solve(*map(relayout, decaying), modes=4, threads=5).vectors
+        assert_allclose(found, expected, atol=1e-11)
+
+
 def test_more_modes_than_there_are():
     assert gb.solve(*random_problem(30, 20), modes=50).vectors.shape == (20, 30)

@@ -111,6 +111,26 @@ def test_ctrl_c_stops_a_long_batch():
     assert_array_equal(gb.solve(*random_problem(3, 3)).vectors, earlier.vectors)
 
 
+@pytest.mark.parametrize("count", [1, 1_000_000])
+def test_python_exits_cleanly_while_a_daemon_thread_computes(count):
+    program = f"""
+        import threading, time
+        cross = np.broadcast_to(np.eye(30) / 2, ({count}, 30, 30))
+        def work():
+            while True:
+                gb.solve(np.eye(30), np.eye(30), cross, modes=1)
+        class SlowToGo:
+            def __del__(self, sleep=time.sleep):
+                sleep(0.2)
+        gb.solve(1, 1, 0.5)
+        sys.keep = SlowToGo()
+        threading.Thread(target=work, daemon=True).start()
+        print("done")
+        time.sleep(0.1)
+    """
+    assert run_python(program).split() == [b"done"]
+
+
 def test_many_python_threads_share_a_result():
     problem = random_problem(120, 120)
     shared, expected = gb.solve(*problem), gb.solve(*problem).vectors

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "gaussib/support/stack.hpp"
+#include "gil.hpp"
 
 namespace gaussib::python {
 
@@ -17,17 +18,6 @@ namespace py = pybind11;
 
 /// Converts whatever it is given to contiguous doubles.
 using Doubles = py::array_t<double, py::array::c_style | py::array::forcecast>;
-
-/// Binds SciPy's BLAS and LAPACK, once. Importing them is slow, so it waits for the first call.
-void load_lapack();
-
-/// Every call into the core goes through this.
-template <class Work>
-auto without_gil(const Work& work) {
-  load_lapack();
-  const py::gil_scoped_release release;
-  return work();
-}
 
 inline Shape extended(Shape shape, std::initializer_list<Index> more) {
   shape.insert(shape.end(), more);

@@ -25,8 +25,9 @@ inline Normals normals_of(const py::function& standard_normal) {
   return [&standard_normal](Index rows, Index cols) {
     Matrix out(rows, cols);
     if (out.size() == 0) return out;
-    const py::gil_scoped_acquire gil;
-    standard_normal(py::arg("out") = py::array_t<double>(out.size(), out.data(), py::none()));
+    Released::with_gil([&] {
+      standard_normal(py::arg("out") = py::array_t<double>(out.size(), out.data(), py::none()));
+    });
     return out;
   };
 }

@@ -25,9 +25,10 @@ void raise_pending_signal() {
   using Clock = std::chrono::steady_clock;
   static thread_local Clock::time_point last_check;
   if (Clock::now() - last_check < std::chrono::milliseconds(100)) return;
-  const py::gil_scoped_acquire acquire;
-  last_check = Clock::now();
-  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+  Released::with_gil([] {
+    last_check = Clock::now();
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+  });
 }
 
 py::list supported_instruction_sets() {
