@@ -38,11 +38,12 @@ class BlockToeplitz {
   }
 
   void write(View out) const {
-    for (Index j = 0; j < cols(); ++j) {
-      const double* from = &blocks_(0, (down_ - 1) * width_ + j);
-      for (Index i = 0; i < down_; ++i, from -= height() * width_) {
-        for (Index row = 0; row < height(); ++row) out(i * height() + row, j) = from[row];
-      }
+    Matrix tall((down_ + across_ - 1) * height(), width_);  // Each block column is a part of it.
+    for (Index k = 1 - across_; k < down_; ++k) {
+      tall.middleRows((k + across_ - 1) * height(), height()) = diagonal(k);
+    }
+    for (Index j = 0; j < across_; ++j) {
+      out.middleCols(j * width_, width_) = tall.middleRows((across_ - 1 - j) * height(), rows());
     }
   }
 
@@ -120,6 +121,13 @@ inline void reverse_blocks(View a, Index height) {
     for (Index low = 0, high = a.rows() - height; low < high; low += height, high -= height) {
       std::swap_ranges(column + low, column + low + height, column + high);
     }
+  }
+}
+
+/// Reverses the order of the blocks of `width` columns.
+inline void reverse_column_blocks(View a, Index width) {
+  for (Index low = 0, high = a.cols() - width; low < high; low += width, high -= width) {
+    a.middleCols(low, width).swap(a.middleCols(high, width));
   }
 }
 

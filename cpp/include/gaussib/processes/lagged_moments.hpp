@@ -91,25 +91,17 @@ struct LaggedWindows {
   }
 
   /// The same three with X newest first, as plain matrices.
-  void write_x(View out) const {
+  void write_x(const View& out) const {
     x().write(out);
     linalg::reverse_blocks(out, input.channels());
-    reverse_columns(out);
+    linalg::reverse_column_blocks(out, input.channels());
   }
 
   void write_y(const View& out) const { y().write(out); }
 
-  void write_yx(View out) const {
+  void write_yx(const View& out) const {
     yx().write(out);
-    reverse_columns(out);
-  }
-
- private:
-  void reverse_columns(View& out) const {
-    const Index d = input.channels();
-    for (Index low = 0, high = out.cols() - d; low < high; low += d, high -= d) {
-      out.middleCols(low, d).swap(out.middleCols(high, d));
-    }
+    linalg::reverse_column_blocks(out, input.channels());
   }
 };
 

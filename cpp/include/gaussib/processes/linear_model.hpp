@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "gaussib/linalg/lyapunov.hpp"
+#include "gaussib/linalg/orbit.hpp"
 #include "gaussib/processes/lagged_moments.hpp"
 #include "gaussib/processes/noise_root.hpp"
 #include "gaussib/processes/parameters.hpp"
@@ -47,8 +48,10 @@ inline std::optional<Matrix> clear_root(Matrix cov) {
   return root;
 }
 
+inline constexpr Index kFewStates = 12;
+
 /// Small problems go one per SIMD lane.
-inline bool suits_lanes(Index states, Index count) { return states <= 12 && count > 2; }
+inline bool suits_lanes(Index states, Index count) { return states <= kFewStates && count > 2; }
 
 /// x[t+1] = A x[t] + η and z[t] = C x[t] + ε, with Cov η = Q, Cov ε = R and Cov x = P.
 class LinearModel {
@@ -104,20 +107,12 @@ class LinearModel {
   LaggedMoments moments(Index problem) const {
     const auto hidden = [this, problem](const Matrix& a, const Matrix& b, Index first,
                                         Index count) {
-      Matrix now = linalg::outer_products(state_cov[problem], b);
-      for (Matrix power; first > 0; first /= 2) {
-        power = power.size() == 0 ? Matrix(transition[problem]) : linalg::times(power, power);
-        if (first % 2 == 1) now = linalg::times(power, now);
-      }
       Matrix out(a.rows(), count * b.rows());
-      Matrix next(states, b.rows());
-      for (Index k = 0; k < count; ++k) {
-        using linalg::Op;
-        linalg::multiply(a, Op::plain, now, Op::plain, out.middleCols(k * b.rows(), b.rows()));
-        linalg::multiply(transition[problem], Op::plain, now, Op::plain, next);
-        now = (next.array().abs() < 1e-250).select(0, next);  // Subnormal numbers are slow.
-        if (k % 1024 == 1023) check_interrupt();
-      }
+      linalg::for_orbit(transition[problem], linalg::outer_products(state_cov[problem], b), first,
+                        count, [&](Index k, const ConstView& blocks) {
+                          linalg::multiply(a, linalg::Op::plain, blocks, linalg::Op::plain,
+                                           out.middleCols(k * b.rows(), blocks.cols()));
+                        });
       return out;
     };
     return {hidden, sensor.observation[problem], sensor.cov[problem]};

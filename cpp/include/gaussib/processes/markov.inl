@@ -46,7 +46,7 @@ constexpr Index markov_work(Index n) { return (Flow<double>::kMatrices + 3) * n 
 /// Solves problems [begin, end), and clears solved[problem] for those that are nearly singular.
 /// N is the number of states, or 0 to take it from `job`.
 template <class T, Index N>
-void solve_markov(const MarkovJob& job, Index begin, Index end, double* shared_work) {
+void solve_markov(const LaneJob& job, Index begin, Index end, double* shared_work) {
   const Index n = N > 0 ? N : job.model.states;
   for (Index first = begin; first < end; first += kLanesOf<T>) {
     T own_work[markov_work(N) + 1] = {};
@@ -61,7 +61,7 @@ void solve_markov(const MarkovJob& job, Index begin, Index end, double* shared_w
     Flow<T> flow = Flow<T>::in(tau + n, n);
     flow.read(LaneMatrices<T>(job.model.transition, first, end).each,
               LaneMatrices<T>(job.model.process_cov, first, end).each);
-    repeat_flow(flow, job.lag, a, noise_root);
+    repeat_flow(flow, job.horizon.lag, a, noise_root);
     const LaneMatrices<T> state_covs(job.model.state_cov, first, end);
     for (Index j = 0; j < n; ++j) {
       for (Index i = j; i < n; ++i) root(i, j) = gather<T>(state_covs.each, i + j * n);
@@ -100,7 +100,7 @@ void solve_markov(const MarkovJob& job, Index begin, Index end, double* shared_w
   }
 }
 
-inline void solve_markov_in_lanes(const MarkovJob& job, Index begin, Index end, double* work) {
+inline void solve_markov_in_lanes(const LaneJob& job, Index begin, Index end, double* work) {
   auto* solve = solve_markov<Lanes, 0>;
   if (job.model.states == 1) solve = solve_markov<Lanes, 1>;
   if (job.model.states == 2) solve = solve_markov<Lanes, 2>;

@@ -69,11 +69,7 @@ class StateModes {
     } else {
       solve_roots();
     }
-    const Vector scales = input.sample()->mix.diagonal();
-    const Matrix roots =
-        Chain(stretches, input.sample()->from_noise.rows()).summaries(*input.sample());
-    variances_ = roots.colwise().norm().transpose().cwiseQuotient(scales).cwiseAbs2();
-    variances_ = (scales.array() > 0).select(variances_, 0);
+    variances_ = stretches.channel_roots(Readout::observing(observation)).colwise().squaredNorm();
   }
 
   /// The same, but a λ that still falls with the length of the longest windows is taken to its

@@ -4,16 +4,23 @@
 #include <algorithm>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <utility>
+#include <vector>
 
+#include "gaussib/processes/stacked_modes.hpp"
 #include "gaussib/processes/state_modes.hpp"
 #include "gaussib/sources/small.hpp"
 
 namespace gaussib {
 
-struct MarkovJob {
+struct LaneJob {
   const LinearModel& model;
-  Index lag;
+  const Horizon& horizon;
+  Index inputs;
+  Index targets;
+  const double* weights;  // of a target that is not made of channels, or null
+  Index rows;             // of each vector to write: all or none
   ModeArrays out;
   bool* solved;
 };
@@ -23,9 +30,13 @@ struct MarkovJob {
 #define GAUSSIB_KERNEL "gaussib/processes/markov.inl"
 #include "gaussib/simd/each_target.hpp"
 
+#define GAUSSIB_KERNEL "gaussib/processes/stacked_modes.inl"
+#include "gaussib/simd/each_target.hpp"
+
 namespace gaussib {
 
-/// Holds every spectrum. Long filters are not held, but found again when they are asked for.
+/// Holds every spectrum. Each problem takes the first route that accepts it: SIMD lanes, stacked
+/// covariances, or stretches. A batch's long filters are found again when they are asked for.
 class StateSource final : public WindowSource {
  public:
   StateSource(std::shared_ptr<const LinearModel> model, const Horizon& horizon, int threads)
@@ -34,9 +45,12 @@ class StateSource final : public WindowSource {
         windows_(detail::with_finite_windows(horizon, 1, 1)),
         count_(count_of(model_->shape)),
         inputs_(model_->sensor.channels()),
-        targets_(horizon.target.readout(Matrix::Zero(inputs_, model_->states)).channels()),
+        weights_(horizon.target.readout(Matrix::Zero(inputs_, model_->states)).signal),
+        targets_(weights_.rows()),
         modes_(detail::most_modes(horizon, model_->states, inputs_, targets_)),
         is_markov_(is_markov()),
+        needed_(is_markov_ ? Horizon{1, 1, horizon.lag, horizon.target} : horizon),
+        tries_stacked_(tries_stacked()),
         held_rows_(rows_to_hold()) {
     require_memory(
         volume(model_->shape) * static_cast<double>(modes_) * static_cast<double>(held_rows_ + 3),
@@ -73,13 +87,19 @@ class StateSource final : public WindowSource {
 
   void vectors(Index problem, View out) const override {
     if (out.cols() == 0) return;
-    if (!is_plain_[problem] && !holds_whole_vectors()) {
-      const lapack::SerialBlas serial(model_->states < kWorthThreads);
-      detail::StateModes(*model_, problem, horizon_).vectors(out);
+    if (holds_whole_vectors() || (is_markov_ && is_plain_[problem])) {
+      out.topRows(held_rows_) = held_vectors(problem).leftCols(out.cols());
+      out.bottomRows(out.rows() - held_rows_).setZero();
       return;
     }
-    out.topRows(held_rows_) = held_vectors(problem).leftCols(out.cols());
-    out.bottomRows(out.rows() - held_rows_).setZero();
+    const lapack::SerialBlas serial(model_->states < kWorthThreads);
+    if (only_) {
+      only_->vectors(out);
+    } else if (const auto modes = is_plain_[problem] ? stacked(problem) : std::nullopt) {
+      out = modes->vectors.leftCols(out.cols());
+    } else {
+      detail::StateModes(*model_, problem, horizon_).vectors(out);
+    }
   }
 
   const double* all_vectors() const override {
@@ -92,14 +112,38 @@ class StateSource final : public WindowSource {
   }
 
  private:
-  static constexpr Index kWorthThreads = 400;
+  using Kind = Predicted::Kind;
+  static constexpr Index kWorthThreads = 160;
 
   bool is_markov() const {
-    constexpr Index kMostStates = 24;
-    using Kind = Predicted::Kind;
     const Kind kind = horizon_.target.kind;
     return horizon_.lag > 0 && kind != Kind::channel && kind != Kind::weights &&
-           model_->states <= kMostStates && model_->sensor.is_perfect();
+           model_->sensor.is_perfect();
+  }
+
+  // The variables in the larger window.
+  double stacked_size() const {
+    return std::max(volume({needed_.past, inputs_}), volume({needed_.future, targets_}));
+  }
+
+  // Stretches cost about as much as windows of kSizePerState variables for each state, or for each
+  // variable that the windows share. For a few states they are quick anyway.
+  bool tries_stacked() const {
+    constexpr double kSizePerState = 24;
+    const auto width = static_cast<double>(std::max(model_->states, modes_));
+    const double size = stacked_size();
+    return width > 4 && size <= kSizePerState * width &&
+           (size < 1000 || 200 * size * size < memory_limit());
+  }
+
+  bool stacks_in_lanes() const {
+    constexpr double kLargestSize = 48;
+    constexpr Index kLongestLag = 256;
+    const Kind kind = horizon_.target.kind;
+    const Index shortest = kind == Kind::observation || kind == Kind::channel ? 1 : 0;
+    return suits_lanes(model_->states, count_) && stacked_size() <= kLargestSize &&
+           horizon_.lag >= shortest && horizon_.lag <= kLongestLag &&
+           modes_ == std::min({model_->states, sizes().x, sizes().y});
   }
 
   Index rows_to_hold() const {
@@ -107,6 +151,7 @@ class StateSource final : public WindowSource {
     if (horizon_.past == kForever) return 0;
     const Index rows = horizon_.past * inputs_;
     const double each = static_cast<double>(rows) * static_cast<double>(modes_);
+    if (tries_stacked_ && count_ == 1) return rows;
     return each <= 1e5 && each * static_cast<double>(count_) <= 1e7 ? rows : 0;
   }
 
@@ -122,17 +167,15 @@ class StateSource final : public WindowSource {
     const Index states = model_->states;
     const double cube = std::pow(static_cast<double>(states), 3);
     std::fill_n(is_plain_.data(), count_, false);
-    if (is_markov_) {
-      const bool in_lanes = suits_lanes(states, count_);
-      const auto solve =
-          in_lanes ? GAUSSIB_DISPATCH(solve_markov_in_lanes) : baseline::solve_markov<double, 0>;
-      const MarkovJob job{*model_, horizon_.lag, arrays_, is_plain_.data()};
-      const lapack::SerialBlas serial(!in_lanes);
-      parallel_for(count_, round_up(chunk_size(3 * cube), simd::kMaxWidth),
-                   in_lanes ? threads : serial.callers(threads), [&](Index begin, Index end) {
-                     Buffer<> work(baseline::markov_work(states) * simd::kMaxWidth);
-                     solve(job, begin, end, work.data());
-                   });
+    if (is_markov_ && states <= kFewStates) {
+      solve_small(suits_lanes(states, count_) ? GAUSSIB_DISPATCH(solve_markov_in_lanes)
+                                              : baseline::solve_markov<double, 0>,
+                  baseline::markov_work(states), 3 * cube, threads);
+    } else if (stacks_in_lanes()) {
+      const double size = stacked_size();
+      solve_small(GAUSSIB_DISPATCH(solve_stacked_in_lanes),
+                  baseline::stacked_work(states, static_cast<Index>(size)),
+                  30 + 3 * cube + size * size * size / 20, threads);
     }
     std::vector<Index> others;
     for (Index problem = 0; problem < count_; ++problem) {
@@ -145,13 +188,44 @@ class StateSource final : public WindowSource {
     parallel_for(static_cast<Index>(others.size()), chunk_size(3e4 + 100 * cube),
                  serial.callers(threads), [&](Index begin, Index end) {
                    for (Index i = begin; i < end; ++i) {
-                     solve_by_stretches(others[static_cast<std::size_t>(i)], mutex);
+                     const Index problem = others[static_cast<std::size_t>(i)];
+                     is_plain_[problem] = solve_by_stacking(problem);
+                     if (!is_plain_[problem]) solve_by_stretches(problem, mutex);
                    }
                  });
   }
 
+  void solve_small(void (*kernel)(const LaneJob&, Index, Index, double*), Index work_size,
+                   double nanoseconds, int threads) {
+    const Kind kind = horizon_.target.kind;
+    const double* weights =
+        kind == Kind::state || kind == Kind::weights ? weights_.data() : nullptr;
+    const LaneJob job{*model_, horizon_,   inputs_, targets_,
+                      weights, held_rows_, arrays_, is_plain_.data()};
+    parallel_for(count_, round_up(chunk_size(nanoseconds), simd::kMaxWidth), threads,
+                 [&](Index begin, Index end) {
+                   Buffer<> work(work_size * simd::kMaxWidth);
+                   kernel(job, begin, end, work.data());
+                 });
+  }
+
+  std::optional<detail::StackedModes> stacked(Index problem) const {
+    if (!tries_stacked_) return std::nullopt;
+    return detail::StackedModes::of(*model_, problem, needed_, modes_);
+  }
+
+  bool solve_by_stacking(Index problem) {
+    const auto modes = stacked(problem);
+    if (!modes) return false;
+    const ModeArrays out = arrays_.from(problem, held_rows_, modes_);
+    VectorMap(out.correlations, modes_) = modes->squares.cwiseSqrt();
+    VectorMap(out.eigenvalues, modes_) = 1 - modes->squares.array();
+    if (held_rows_ > 0) held_vectors(problem) = modes->vectors;
+    return true;
+  }
+
   void solve_by_stretches(Index problem, std::mutex& mutex) {
-    const auto modes = detail::StateModes::in_the_limit(*model_, problem, horizon_);
+    auto modes = detail::StateModes::in_the_limit(*model_, problem, horizon_);
     if (model_->shape.empty()) modes_ = std::min(modes_, modes.count());
     const ModeArrays out = arrays_.from(problem, held_rows_, modes_);
     for (Index i = 0; i < modes_; ++i) {
@@ -163,6 +237,7 @@ class StateSource final : public WindowSource {
     const std::scoped_lock lock(mutex);
     windows_.past = std::max(windows_.past, modes.windows().past);
     windows_.future = std::max(windows_.future, modes.windows().future);
+    if (count_ == 1 && !holds_whole_vectors()) only_ = std::move(modes);
   }
 
   std::shared_ptr<const LinearModel> model_;
@@ -170,14 +245,18 @@ class StateSource final : public WindowSource {
   Horizon windows_;
   Index count_;
   Index inputs_;
+  Matrix weights_;  // of the target, unless it is made of channels
   Index targets_;
   Index modes_;
   bool is_markov_;
+  Horizon needed_;  // the samples that matter
+  bool tries_stacked_;
   Index held_rows_;  // of each vector
   Buffer<> values_;
   ModeArrays arrays_{};
   Buffer<Ranks> ranks_;
-  Buffer<bool> is_plain_;  // solved as a fully observed process of full rank
+  Buffer<bool> is_plain_;                   // solved without stretches, and so of full rank
+  std::optional<detail::StateModes> only_;  // of a single process, for its long filters
 };
 
 }  // namespace gaussib

@@ -96,7 +96,8 @@ class StateSpace {
   template <class Engine>
   Matrix sample(Index length, Engine& engine, Index problem = 0) const {
     Matrix path = empty_path(channels(), length);
-    draw_path(*model_, checked(problem), normals_from(engine), path);
+    draw_path(*model_, checked(problem), normals_from(engine),
+              MatrixMap(path.data(), channels(), length));
     return path.transpose();
   }
 

@@ -58,34 +58,51 @@ class Stretches {
         transition_(model.transition[problem]),
         process_root_(model.process_root(problem)),
         sensor_root_(model.sensor_root(problem)) {
+    const StridedMap sensor_cov = strided(model.sensor.cov[problem]);
+    precision_ = std::max(model.precision, apparent_precision({&sensor_cov}));
     find_state_root(model.state_cov[problem]);
   }
 
   Index states() const { return states_; }
 
+  const Matrix& process_root() const { return process_root_; }
+  const Matrix& sensor_root() const { return sensor_root_; }
+
   /// The stationary state as variables: P = rootᵀ root.
   const Matrix& state_root() const { return state_root_; }
 
-  /// One sample, whose summaries are its channels. All samples have the same noises.
+  /// The channels of one sample as variables.
+  Matrix channel_roots(const Readout& readout) const {
+    Matrix out(states_ + sensor_root_.cols(), readout.channels());
+    out << linalg::outer_products(state_root_, readout.signal),
+        linalg::times(readout.sensor, sensor_root_).transpose();
+    return out;
+  }
+
+  /// One sample, whose summaries are its independent channels. All samples have the same noises.
   SharedStretch sample(const Readout& readout) const {
-    const Index count = readout.channels();
     const Matrix sensor = linalg::times(readout.sensor, sensor_root_);
     Vector scales = sensor.rowwise().norm();
-    if (count > 0) scales += readout.signal.cwiseAbs() * state_root_.colwise().norm().transpose();
+    if (scales.size() > 0) {
+      scales += readout.signal.cwiseAbs() * state_root_.colwise().norm().transpose();
+    }
     scales = (scales.array() > 0).select(scales.cwiseInverse(), 0);
-    Matrix variables(count + states_, states_);
-    variables << scales.asDiagonal() * readout.signal, Matrix::Identity(states_, states_);
+    const Matrix combinations = independent_channels(readout, scales);
+    const Index count = combinations.cols();
 
     auto out = std::make_shared<Stretch>();
+    out->mix = scales.asDiagonal() * combinations;
+    Matrix variables(count + states_, states_);
+    variables << linalg::inner_products(out->mix, readout.signal),
+        Matrix::Identity(states_, states_);
     out->from_state = linalg::times(variables, transition_).transpose();
     out->from_noise.setZero(process_root_.cols() + sensor.cols(), count + states_);
     out->from_noise.topRows(process_root_.cols()) =
         linalg::times(variables, process_root_).transpose();
     out->from_noise.bottomLeftCorner(sensor.cols(), count) =
-        sensor.transpose() * scales.asDiagonal();
-    out->sensitivity.setIdentity(count, count);
+        linalg::inner_products(sensor, out->mix);
+    out->sensitivity = linalg::inner_products(combinations, combinations);
     out->rank = count;
-    out->mix = scales.asDiagonal();
     return out;
   }
 
@@ -142,6 +159,24 @@ class Stretches {
   }
 
  private:
+  // Combinations of the scaled channels. Those that depend on each other, to the precision that was
+  // given, share the weight as in the dense solver: it is the shortest in standard deviations.
+  Matrix independent_channels(const Readout& readout, const Vector& scales) const {
+    const Index count = readout.channels();
+    if (count < 2) return Matrix::Identity(count, count);
+    const StridedMap signal = strided(readout.signal);
+    const double error =
+        std::pow(std::max(precision_, apparent_precision({&signal})) / kEpsilon, 2);
+    const Matrix channels = channel_roots(readout) * scales.asDiagonal();
+    const WhiteBasis basis = WhiteBasis::of(channels, error * Matrix::Identity(count, count));
+    if (basis.rank() == count) return Matrix::Identity(count, count);
+    Vector units = channels.colwise().norm();
+    units = (units.array() > rounding_deviation(error)).select(units.cwiseInverse(), 0);
+    const Matrix loadings = units.asDiagonal() * linalg::inner_products(channels, basis.roots);
+    return units.asDiagonal() *
+           WhiteBasis::of(loadings, Matrix::Identity(basis.rank(), basis.rank())).roots;
+  }
+
   // A nearly singular P has lost the digits of its root, which a long silence finds again.
   void find_state_root(const ConstView& cov) {
     if (const auto root = clear_root(cov)) {
@@ -203,6 +238,7 @@ class Stretches {
   Matrix process_root_;
   Matrix sensor_root_;
   Matrix state_root_;
+  double precision_;  // of the sensor
 };
 
 /// Stretches of any length that repeat one sample, from those of 1, 2, 4, ... samples.
@@ -225,7 +261,7 @@ class Ladder {
   /// kLongestWindow if the spectrum has a zero, for then the filters never die out.
   Index settled_length() {
     std::size_t level = 0;
-    while (sample()->count() * rung(level)->length < stretches_.states()) ++level;
+    while (sample()->mix.rows() * rung(level)->length < stretches_.states()) ++level;
     while (rung(level)->length < kLongestWindow && !stretches_.separates_ends(*rung(level)))
       ++level;
     return rung(level)->length;
