@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import scipy.linalg
+import scipy.signal
 
 import gaussib as gb
 from harness import Row, compare, peak_bytes
@@ -93,6 +94,110 @@ def state_space() -> Iterator[Row]:
     yield state_space_row(60, 10, 150)
 
 
+def stacked_modes(autocov: Array, window: int) -> Modes:
+    """From (..., lags, d, d), by Cholesky factors and `eigh`; batched, so in NumPy."""
+    *batch, lags, d, _ = autocov.shape
+    both = np.concatenate([np.swapaxes(autocov[..., :0:-1, :, :], -1, -2), autocov], axis=-3)
+    steps = np.arange(window)
+
+    def stack(lag: Array) -> Array:
+        blocks = np.swapaxes(both[..., lags - 1 + lag, :, :], -3, -2)
+        return blocks.reshape(*batch, window * d, window * d)
+
+    cov, cov_yx = stack(steps[:, None] - steps), stack(window + steps[:, None] - steps)
+    if batch:
+        white = np.linalg.inv(np.linalg.cholesky(cov))
+        cross = white @ cov_yx @ np.swapaxes(white, -1, -2)
+        values, columns = np.linalg.eigh(-np.swapaxes(cross, -1, -2) @ cross)
+        values, vectors = 1 + values, np.swapaxes(columns, -1, -2) @ white
+    else:
+        root = scipy.linalg.cholesky(cov, lower=True, check_finite=False)
+        half = scipy.linalg.solve_triangular(root, cov_yx, lower=True, check_finite=False)
+        explained = scipy.linalg.blas.dsyrk(1, half, trans=True, lower=True)
+        values, columns = scipy.linalg.eigh(cov - explained, cov, check_finite=False)
+        vectors = columns.T
+    newest_first = vectors.reshape(*batch, -1, window, d)[..., ::-1, :]
+    return values, newest_first.reshape(vectors.shape)
+
+
+def lagged(a: Array, state_cov: Array, c: Array, r: Array, lags: int) -> Array:
+    carried = [state_cov @ np.swapaxes(c, -1, -2)]
+    for _ in range(lags - 1):
+        carried.append(a @ carried[-1])
+    autocov = np.stack([c @ block for block in carried], axis=-3)
+    autocov[..., 0, :, :] += r
+    return autocov
+
+
+def same_leading_modes(ours: Modes, theirs: Modes) -> None:
+    same_modes(ours, (theirs[0][..., : ours[0].shape[-1]], theirs[1][..., : ours[0].shape[-1], :]))
+
+
+def many_states_row(states: int, channels: int, window: int) -> Row:
+    a, q, c, r = model = random_model(states, channels)
+
+    def ours() -> Modes:
+        ib = gb.StateSpace(*model).bottleneck(past=window, future=window)
+        return ib.eigenvalues, ib.vectors
+
+    def theirs() -> Modes:
+        state_cov = scipy.linalg.solve_discrete_lyapunov(a, q)
+        return stacked_modes(lagged(a, state_cov, c, r, 2 * window), window)
+
+    work = f"state space, {states} states, {channels}-channel, windows of {window}"
+    return compare(f"{work}, both from the model", ours, {"SciPy": theirs}, same_leading_modes)
+
+
+def many_states() -> Iterator[Row]:
+    yield many_states_row(47, 3, 41)
+    yield many_states_row(200, 4, 23)
+    yield many_states_row(200, 4, 251)
+
+
+def noisy_batch() -> Iterator[Row]:
+    damping = np.linspace(0.1, 0.9, 10_007)
+    process = gb.oscillator(damping, 0.3, observe="position", sensor_var=0.1)
+    model = process.transition, process.state_cov, process.observation, process.sensor_cov
+    yield compare(
+        "10,007 oscillators under sensor noise, windows of 7",
+        lambda: ((ib := process.bottleneck(past=7, future=7)).eigenvalues, ib.vectors),
+        {"NumPy": lambda: stacked_modes(lagged(*model, 14), 7)},
+        same_leading_modes,
+    )
+
+
+def information() -> Iterator[Row]:
+    autocov = long_memory(1, 2002)[:, 0, 0]
+
+    def by_cholesky() -> float:
+        root = scipy.linalg.cholesky(scipy.linalg.toeplitz(autocov).T, overwrite_a=True)
+        bits = np.log2(np.diag(root))
+        return float(bits[:1001].sum() - bits[1001:].sum())
+
+    yield compare(
+        "stationary, 1-channel, windows of 1001, the information",
+        lambda: gb.Stationary(autocov).bottleneck(past=1001, future=1001).information,
+        {"SciPy": by_cholesky},
+        lambda ours, theirs: np.testing.assert_allclose(ours, theirs, rtol=1e-9),
+    )
+
+
+def samples() -> Iterator[Row]:
+    length, weights = 1_000_003, np.r_[0.5, np.full(29, 0.01)]
+    process = gb.autoregression(weights)
+
+    def by_filter() -> Array:
+        noise = np.random.default_rng(0).standard_normal(length + len(weights))[len(weights) :]
+        return np.asarray(scipy.signal.lfilter([1], np.r_[1, -weights], noise))
+
+    yield compare(
+        "a million samples of an autoregression of order 30",
+        lambda: process.sample(length, 0)[:, 0],
+        {"SciPy": by_filter},
+        lambda ours, theirs: np.testing.assert_allclose(ours[9999:], theirs[9999:], atol=1e-9),
+    )
+
+
 def oscillator_map() -> Iterator[Row]:
     damping, dt = np.geomspace(0.05, 5, 1000)[:, None], np.geomspace(0.01, 10, 1000)
 
@@ -123,4 +228,13 @@ def long_windows() -> Iterator[Row]:
     yield Row(f"{work} (limit: 500 MB)", peak_bytes(setup, solve), {}, unit="B")
 
 
-GROUPS = [stationary, state_space, oscillator_map, long_windows]
+GROUPS = [
+    stationary,
+    information,
+    state_space,
+    many_states,
+    noisy_batch,
+    samples,
+    oscillator_map,
+    long_windows,
+]

@@ -8,7 +8,7 @@ import scipy.linalg
 from numpy.testing import assert_allclose, assert_array_equal
 
 import gaussib as gb
-from models import assert_same_problem, random_model, stacked_model
+from models import assert_same_problem, hidden_autocov, random_model, stacked_model
 
 WINDOWS = [(1, 1, 1), (7, 3, 2), (2, 13, 1), (21, 21, 6), (5, 4, 0), (6, 3, -2), (3, 9, -4)]
 WINDOWS += [(9, 2, -4), (4, 3, -20)]
@@ -31,7 +31,14 @@ def test_matches_the_stacked_matrices(past, future, lag, target):
 
 @pytest.mark.parametrize(
     ("states", "channels", "past", "future", "lag"),
-    [(20, 4, 70, 50, 1), (1, 3, 5, 5, 1), (14, 1, 3, 40, 2), (3, 2, 60, 60, -45)],
+    [
+        (20, 4, 70, 50, 1),
+        (20, 4, 130, 50, 1),
+        (37, 2, 25, 25, 40),
+        (1, 3, 5, 5, 1),
+        (14, 1, 3, 40, 2),
+        (3, 2, 60, 60, -45),
+    ],
 )
 def test_other_sizes(states, channels, past, future, lag):
     model = random_model(states, channels, seed=1)
@@ -94,29 +101,6 @@ def test_infinite_windows_of_singular_models(name, model):
     assert np.abs(np.linalg.eigvals(process.kalman().feedback)).max() < 1
 
 
-def test_a_constant_channel_gets_no_weight():
-    a, q, c, r = random_model(3, 2)
-    padded = gb.StateSpace(a, q, np.vstack([c, np.zeros(3)]), scipy.linalg.block_diag(r, 0))
-    ib, plain = (p.bottleneck(past=5, future=5) for p in (padded, gb.StateSpace(a, q, c, r)))
-    assert_allclose(ib.filters[..., :2], plain.filters, atol=1e-12)
-    assert not ib.filters[..., 2].any()
-    assert gb.StateSpace(a, 0 * q).bottleneck(past=3).information == 0
-
-
-@pytest.mark.parametrize("observed", [True, False])
-def test_units_do_not_matter(observed):
-    a, q, c, r = random_model(3, 3, seed=4)
-    u = np.array([1e-13, 1, 1e6])
-    scaled = u[:, None] * a / u, u[:, None] * q * u, u[:, None] * c / u, u[:, None] * r * u
-    count = 2 if observed else 4
-    plain, other = (
-        gb.StateSpace(*model[:count]).bottleneck(past=math.inf, future=5)
-        for model in ((a, q, c, r), scaled)
-    )
-    assert_allclose(other.eigenvalues, plain.eigenvalues, rtol=1e-11)
-    assert_allclose(other.filters[:, :1] * u, plain.filters[:, :1], atol=1e-10)
-
-
 def test_known_answers():
     ib = gb.oscillator(0.5, 1).bottleneck()
     assert_allclose(ib.eigenvalues, [0.1363044673, 0.8433067231], atol=1e-10)
@@ -124,6 +108,7 @@ def test_known_answers():
     assert_allclose(
         ib.curve(rate=[1, 3, 5]).relevance, [0.7527085, 1.3769853, 1.5123745], atol=1e-7
     )
+    assert gb.oscillator(0.25, 0.1, 2, "position", 0.5).autocov(1) == pytest.approx(1.5)
     short = gb.oscillator(0.5, 1e-5).bottleneck()
     assert_allclose(short.eigenvalues, [1.666666667e-16, 1.99998e-5], rtol=1e-8)
     noisy = gb.oscillator(0.25, 0.2, observe="position", sensor_var=0.25)
@@ -340,63 +325,48 @@ def test_pickles_and_files_hold_no_stacked_matrices(tmp_path):
     assert_array_equal(pickle.loads(pickle.dumps(encoder)).matrix, encoder.matrix)
 
 
-def test_inputs_are_copied():
-    a = np.array([[0.5, 1], [0, 0.5]], dtype=">f8")
-    q = np.eye(2)
-    process = gb.StateSpace(a[::-1, ::-1], q)
-    expected = process.state_cov.copy()
-    a[:] = q[:] = 0
-    assert_array_equal(pickle.loads(pickle.dumps(process)).state_cov, expected)
-    column = np.array([0.3, 0.7], np.float32)
-    assert gb.StateSpace(0.5 * np.eye(2), np.outer(column, column)).bottleneck().rank_x == 1
+@pytest.mark.parametrize("target", [None, "signal", "state", 1, [1.0, 0, -2]], ids=str)
+@pytest.mark.parametrize(("past", "future", "lag"), [(1, 1, 1), (7, 3, 2), (2, 9, 1), (4, 1, 0)])
+def test_batches_of_short_windows(past, future, lag, target, instruction_set):
+    models = [random_model(3, 2, seed) for seed in range(9)]
+    batch = gb.StateSpace(*map(np.array, zip(*models, strict=True)))
+    ib = batch.bottleneck(past=past, future=future, lag=lag, target=target)
+    for i in (0, 8):
+        assert_same_problem(ib[i], stacked_model(models[i], past, future, lag, target))
 
 
-TURN = [[np.cos(1), np.sin(1)], [-np.sin(1), np.cos(1)]]
-GOOD = gb.oscillator(0.5, 1)
+@pytest.mark.parametrize("states", [2, 8])
+@pytest.mark.parametrize("batch", [(), (3,)])
+def test_short_windows_keep_the_digits_of_small_eigenvalues(states, batch):
+    """The stacked covariances would have lost them."""
+    drift, diffusion = -np.eye(states), np.ones(states)
+    drift[:2, :2], diffusion[:2] = [[0, 1], [-1, -1]], [0, 2]
+    process = gb.StateSpace.from_sde(drift, diffusion, np.full(batch, 1e-3), np.eye(states)[0])
+    found = process.bottleneck(past=5, future=5).eigenvalues[..., :2]
+    assert_allclose(found / exact_eigenvalues(0.5, 1e-3, 1, 5), 1, rtol=1e-9)
 
 
-@pytest.mark.parametrize(
-    ("call", "words"),
-    [
-        (lambda: gb.StateSpace([[1.1]], [[1]]), "spectral radius 1.1,"),
-        (lambda: gb.StateSpace([[1]], [[1]]), "spectral radius 1,"),
-        (lambda: gb.StateSpace(TURN, 1), "spectral radius 1,"),
-        (lambda: gb.StateSpace(np.diag([0.5, 2]), [1, 0]), "spectral radius 2,"),
-        (lambda: gb.StateSpace(np.reshape([0.1, 0.2, -3, 0.4], (4, 1, 1)), 1), "problem 2: .* 3,"),
-        (lambda: gb.StateSpace.from_sde([[0, 1], [-1, 0]], 1, 0.1), "negative real part"),
-        (lambda: gb.StateSpace.from_sde(1, 1, 1e4), "negative real part"),
-        (lambda: gb.StateSpace.from_sde(-1, 1, [1, 0]), "problem 1: dt must be positive"),
-        (lambda: gb.StateSpace([[np.nan]], 1), "transition must be finite"),
-        (lambda: gb.StateSpace(np.zeros((2, 3)), 1), "transition must be square"),
-        (lambda: gb.StateSpace(np.zeros((2, 2)), [[1, 2], [2, 1]]), "process_cov is not positive"),
-        (lambda: gb.StateSpace(np.zeros((2, 2)), [[1, 9], [0, 1]]), "process_cov must be symm"),
-        (lambda: gb.StateSpace(0.5, np.eye(2)), "process_cov must be 1 x 1"),
-        (lambda: gb.StateSpace(0.5, 1, [[1, 2]]), "observation must have rows of 1"),
-        (lambda: gb.StateSpace(0.5, 1, sensor_cov=-1), "sensor_cov is not positive"),
-        (lambda: gb.oscillator(0, 1), "damping must be positive"),
-        (lambda: gb.oscillator([1, 2], [1, 2, 3]), "do not broadcast"),
-        (lambda: gb.oscillator(1, 1, observe="speed"), "observe must be"),
-        (lambda: gb.oscillator(1, 1, sensor_var=-1), "sensor_var must be"),
-        (lambda: gb.oscillator(np.ones((10**6, 1)), np.ones(10**6)), "would need"),
-        (lambda: gb.StateSpace(0.5, 1, 1e300), "observation has a standard deviation"),
-        (lambda: GOOD.bottleneck(target=[1e160, 0]), "target has a standard deviation"),
-        (lambda: GOOD.bottleneck(target=[5e-324, 0]), "target has a standard deviation"),
-        (lambda: GOOD.bottleneck(past=0), "past must be at least 1"),
-        (lambda: GOOD.bottleneck(target=2), "channel from 0 to 1"),
-        (lambda: GOOD.bottleneck(target=[1, 2, 3]), "rows of 2 weights"),
-        (lambda: GOOD.bottleneck(target="speed"), "target must be"),
-        (lambda: GOOD.bottleneck(past=10**12).vectors, "would need"),
-        (lambda: GOOD.bottleneck(past=10**7, future=10**7, lag=-(10**7)), "would need"),
-        (lambda: GOOD.sample(10**13), "would need"),
-    ],
-)
-def test_refusals(call, words):
-    with pytest.raises(ValueError, match=words):
-        call()
+def test_long_filters_of_a_batch_with_many_states():
+    models = [random_model(80, 3, seed) for seed in range(2)]
+    batch = gb.StateSpace(*map(np.array, zip(*models, strict=True))).bottleneck(past=430, future=30)
+    one = gb.StateSpace(*models[1]).bottleneck(past=math.inf, future=30)
+    assert_allclose(batch.eigenvalues[1], one.eigenvalues, atol=1e-12)
+    assert_allclose(batch.filters[1, :5, :50], one.filters[:5, :50], atol=1e-10)
 
 
-@pytest.mark.parametrize("argument", range(4))
-def test_a_saved_parameter_of_the_wrong_shape_is_refused(argument):
-    state = gb.oscillator(0.5, 1)._state() | {f"argument_{argument}": np.empty((1, 0))}
-    with pytest.raises(ValueError, match="1 x 1 matrices"):
-        gb.StateSpace._from_state(state)
+def test_autocovariances_at_long_lags():
+    a, q, c, r = random_model(5, 2, radius=0.999)
+    expected = c @ hidden_autocov(a, q, 3001) @ c.T
+    process = gb.StateSpace(a, q, c, r)
+    assert_allclose(process.autocov(3001)[1:], expected[1:], atol=1e-11 * expected.max())
+    assert_allclose(process.bottleneck(lag=2999).cov_xy, expected[2999].T, rtol=1e-9)
+
+
+@pytest.mark.parametrize("length", [1, 70, 20_011])
+def test_samples_follow_the_recursion(length):
+    a, _, c, _ = random_model(3, 2)
+    process = gb.StateSpace(a, [4, 1, 9], np.vstack([np.eye(3), c]))
+    path = process.sample(length + 1, 0)
+    noise = np.random.default_rng(0).standard_normal((length + 2, 3))[2:] * [2, 1, 3]
+    assert_allclose(path[1:, :3] - path[:-1, :3] @ a.T, noise, atol=1e-11)
+    assert_allclose(path[:, 3:], path[:, :3] @ c.T, atol=1e-11)

@@ -65,6 +65,35 @@ def test_windows_too_long_for_the_stacked_matrices():
     assert_allclose(ib.curve(beta=1e6).relevance, exact.curve(beta=1e6).relevance, rtol=1e-9)
 
 
+def test_information_needs_no_modes():
+    model = gb.oscillator(0.05, 0.01, observe="position", sensor_var=0.5)
+    question = {"past": 12_000, "future": 12_000}
+    ib = pickle.loads(pickle.dumps(gb.Stationary(model.autocov(24_000)).bottleneck(**question)))
+    assert (ib.shape, ib.past) == ((), 12_000)
+    assert_allclose(ib.information, model.bottleneck(**question).information, rtol=1e-9)
+    assert "_core" not in vars(ib)
+
+
+def test_every_mode_of_long_windows():
+    hidden = long_memory(4, 260)
+    ib = gb.Stationary(hidden).bottleneck(past=130, future=130)
+    dense = assert_same_problem(ib, stacked(hidden, np.eye(4), 0 * hidden[0], 130, 130, 1))
+    assert len(ib.eigenvalues) == 520
+    encoder = pickle.loads(pickle.dumps(ib.encoder(rate=[1, 2])))
+    assert_allclose(encoder.relevance, dense.curve(rate=[1, 2]).relevance)
+
+
+@pytest.mark.parametrize(("window", "modes"), [(5, None), (60, None), (150, 2)])
+def test_strong_modes_keep_the_digits_of_the_autocovariance(window, modes):
+    """A constant plus white noise, whose autocovariance and whose λ are known exactly."""
+    noise = 2.0**-20
+    ib = gb.Stationary(np.ones(2 * window), sensor_cov=noise).bottleneck(
+        past=window, future=window, modes=modes
+    )
+    expected = noise * (2 * window + noise) / (window + noise) ** 2
+    assert_allclose(ib.eigenvalues[0], expected, rtol=0, atol=1e-18)
+
+
 def test_tied_modes_and_units():
     scales = np.array([1e-13, 1, 1e6])
     one = gb.fractional_noise(0.8)
@@ -114,7 +143,7 @@ def test_fractional_noise_keeps_its_digits_at_long_lags():
     assert found[0] == 3
 
 
-@pytest.mark.parametrize("count", [129, 258])
+@pytest.mark.parametrize("count", [129, 130, 258])
 def test_from_spectrum(count):
     a, q, *_ = random_model(2, 1, radius=0.7)
     turns = np.exp(-2j * np.pi * np.linspace(0, 0.5, count))[:, None, None]
@@ -146,7 +175,7 @@ def test_autoregression_has_the_same_first_lags(order):
         [1, 0.9],
     ],
 )
-def test_long_samples_have_the_autocovariance(autocov):
+def test_long_samples_have_the_autocovariance(autocov, instruction_set):
     process = gb.Stationary(autocov)
     path = process.sample(250_000, 0)
     expected = process.autocov(2)
@@ -159,6 +188,7 @@ def test_long_samples_have_the_autocovariance(autocov):
     "process",
     [
         gb.fractional_noise(0.95),
+        gb.Stationary(hidden_autocov(*random_model(2, 1, radius=0.5)[:2], 20)),
         gb.Stationary(long_memory(2, 5)),
         gb.Stationary(np.cos(np.arange(5))),
     ],
@@ -207,7 +237,11 @@ FAR_SPIKE = np.r_[1, np.zeros(5000), 1.5, np.zeros(300)]
         (lambda: gb.Stationary(SMOOTH).autoregression(100), "singular"),
         (lambda: gb.Stationary.from_spectrum([1, -1, 1]), r"spectrum\[1\]"),
         (lambda: gb.fractional_noise(1), "hurst"),
-        (lambda: gb.fractional_noise(0.7).bottleneck(past=10**6, future=10**6), "leading `modes`"),
+        (
+            lambda: gb.fractional_noise(0.7).bottleneck(past=10**6, future=10**6).vectors,
+            "leading `modes`",
+        ),
+        (lambda: gb.Stationary(SMOOTH).bottleneck(past=600, future=600), "too short"),
         (lambda: gb.fractional_noise(0.7).bottleneck(past=10**11, modes=1), "would need"),
     ],
 )

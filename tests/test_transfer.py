@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 
 import gaussib as gb
 import reference
+from models import random_model
 
 
 @pytest.mark.parametrize("rate", [1e-3, 1, 7])
@@ -37,6 +38,19 @@ def test_each_process_is_best_served_by_its_own_code():
     efficiency = gb.transfer(batch, batch, rate=3, past=math.inf, future=8).efficiency
     assert_allclose(np.diag(efficiency), 1, rtol=1e-9)
     assert np.all(efficiency[~np.eye(3, dtype=bool)] < 0.999)
+
+
+def test_codes_of_many_rows():
+    processes = gb.StateSpace(
+        *map(np.array, zip(*(random_model(6, 3, i) for i in range(25)), strict=True))
+    )
+    score = gb.transfer(processes, processes, rate=12, past=3, future=3)
+    ib = processes.bottleneck(past=3, future=3)
+    matrix = ib[24].encoder(rate=12).matrix
+    assert len(matrix) > 2
+    gain = scipy.optimize.brentq(lambda c: ib[1].score(c * matrix).rate - 12, 1e-3, 1e3)
+    assert_allclose(np.array(score)[:, 24, 1], ib[1].score(gain * matrix), rtol=1e-9)
+    assert_allclose(np.diag(score.efficiency), 1, rtol=1e-9)
 
 
 def test_lists_mix_kinds_of_process():

@@ -15,7 +15,7 @@ inline Matrix to_matrix(const Doubles& array) {
 /// Square blocks side by side, written as a row-major array (blocks, d, d).
 inline void write_blocks(const Matrix& blocks, double* out) {
   MatrixMap(out, blocks.rows(), blocks.cols()) = blocks;
-  for (Index first = 0; first < blocks.cols(); first += blocks.rows()) {
+  for (Index first = 0; blocks.rows() > 1 && first < blocks.cols(); first += blocks.rows()) {
     MatrixMap(out + first * blocks.rows(), blocks.rows(), blocks.rows()).transposeInPlace();
   }
 }
@@ -32,12 +32,16 @@ inline Normals normals_of(const py::function& standard_normal) {
   };
 }
 
+inline Horizon horizon_of(Index past, Index future, Index lag, int kind, Index channel,
+                          const Doubles& weights) {
+  return {past, future, lag, {static_cast<Predicted::Kind>(kind), channel, to_matrix(weights)}};
+}
+
 /// process.bottlenecks, with the horizon and the target spelled out.
 template <class Process>
 Batch bottlenecks(const Process& process, Index past, Index future, Index lag, int kind,
                   Index channel, const Doubles& weights, Index modes, int threads) {
-  const Horizon horizon{
-      past, future, lag, {static_cast<Predicted::Kind>(kind), channel, to_matrix(weights)}};
+  const Horizon horizon = horizon_of(past, future, lag, kind, channel, weights);
   return without_gil(
       [&] { return process.bottlenecks(horizon, {{Errors::raise, threads}, modes}); });
 }

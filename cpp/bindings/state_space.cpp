@@ -13,6 +13,13 @@ StateSpace made_from(const Make& make, const Arrays&... arrays) {
   return without_gil([&] { return std::apply(make, views); });
 }
 
+/// `make`, given its last argument, which says what becomes of a bad process.
+template <class Make>
+auto with_policy(const Make& make, bool tolerant) {
+  return
+      [=](const auto&... views) { return make(views..., tolerant ? Errors::nan : Errors::raise); };
+}
+
 /// The stack as a read-only array over the whole batch.
 py::array borrowed_stack(const Stack& stack, const py::handle& self) {
   const Shape& batch = self.cast<const StateSpace&>().shape();
@@ -80,11 +87,15 @@ const Part kStateSpace("state_space", [](py::module_& module) {
       .def("sample", sample)
       .def("kalman", kalman)
       .def("bottlenecks", bottlenecks<StateSpace>);
-  module.def("discrete", [](Array transition, Array noise, Array observation, Array sensor) {
-    return made_from(StateSpace::batch, transition, noise, observation, sensor);
-  });
-  module.def("sde", [](Array drift, Array diffusion, Array dt, Array observation, Array sensor) {
-    return made_from(StateSpace::batch_from_sde, drift, diffusion, dt, observation, sensor);
+  module.def("discrete",
+             [](Array transition, Array noise, Array observation, Array sensor, bool tolerant) {
+               return made_from(with_policy(&StateSpace::batch, tolerant), transition, noise,
+                                observation, sensor);
+             });
+  module.def("sde", [](Array drift, Array diffusion, Array dt, Array observation, Array sensor,
+                       bool tolerant) {
+    return made_from(with_policy(&StateSpace::batch_from_sde, tolerant), drift, diffusion, dt,
+                     observation, sensor);
   });
   module.def("oscillator", [](Array damping, Array dt, Array frequency, Array sensor,
                               bool position) {
@@ -97,8 +108,8 @@ const Part kStateSpace("state_space", [](py::module_& module) {
   module.def("ornstein_uhlenbeck", [](Array timescale, Array dt, Array variance, Array sensor) {
     return made_from(ornstein_uhlenbecks, timescale, dt, variance, sensor);
   });
-  module.def("autoregression", [](Array coefficients, Array noise, Array sensor) {
-    return made_from(autoregressions, coefficients, noise, sensor);
+  module.def("autoregression", [](Array coefficients, Array noise, Array sensor, bool tolerant) {
+    return made_from(with_policy(&autoregressions, tolerant), coefficients, noise, sensor);
   });
 });
 

@@ -37,8 +37,8 @@ Stationary from_autocov(const Doubles& transposed, const Doubles& observation,
 
 py::array autocov_of_spectrum(const Complexes& transposed, bool is_float) {
   const Eigen::MatrixXcd spectrum = side_by_side(transposed);
-  return blocks_array(without_gil(
-      [&] { return Stationary::autocov_of_spectrum(spectrum, precision_of(is_float)); }));
+  return blocks_array(
+      without_gil([&] { return detail::autocov_of_spectrum(spectrum, precision_of(is_float)); }));
 }
 
 py::array sample(const Stationary& process, Index length, const py::function& standard_normal) {
@@ -71,6 +71,11 @@ const Part kStationary("stationary", [](py::module_& module) {
              return py::make_tuple(blocks_array(fitted.first), to_array(fitted.second));
            })
       .def("sample", sample)
+      .def("validate",
+           [](const Stationary& process, Index past, Index future, Index lag, int kind,
+              Index channel, const Doubles& weights) {
+             process.validate(horizon_of(past, future, lag, kind, channel, weights));
+           })
       .def("bottlenecks", bottlenecks<Stationary>);
   module.def("from_autocov", from_autocov);
   module.def("autocov_of_spectrum", autocov_of_spectrum);

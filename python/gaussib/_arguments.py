@@ -5,7 +5,7 @@ import sys
 from typing import Any, Literal, TypeAlias, Union
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 Array: TypeAlias = NDArray[Any]
 PerProblem: TypeAlias = Any
@@ -33,10 +33,16 @@ def real_array(name: str, value: ArrayLike) -> Array:
     narrow = array.dtype.kind == "f" and array.dtype.itemsize <= 4
     dtype = np.float32 if narrow else np.float64
     if array.dtype != dtype or not array.flags.aligned:
-        distinct = array[tuple(slice(None if step else 1) for step in array.strides)]
-        array = np.broadcast_to(distinct.astype(dtype), array.shape)
+        array = compact_copy(array, dtype)
     mask = getattr(value, "_mask", None) if hasattr(value, "filled") else None
     return array if mask is None else np.where(mask, dtype(np.nan), array)
+
+
+def compact_copy(array: Array, dtype: DTypeLike | None = None) -> Array:
+    """A copy that holds the repeats of a broadcast array once."""
+    distinct = array[(*(slice(None if step else 1) for step in array.strides), ...)]
+    copy = np.array(distinct, dtype)
+    return copy if copy.shape == array.shape else np.broadcast_to(copy, array.shape)
 
 
 def matrices(name: str, value: ArrayLike) -> Array:

@@ -84,6 +84,34 @@ void batches() {
   CHECK_REFUSES(family.bottleneck(), "bottlenecks()");
 }
 
+void hard_inputs() {
+  const Matrix transition = (Matrix(2, 2) << 0.9, 0.2, -0.3, 0.8).finished();
+  const Matrix noise = Matrix::Identity(2, 2);
+  const Matrix mixing = (Matrix(4, 2) << 1e-13, 0, 0, 1e6, 0, 1e6, 0, 0).finished();
+  const StateSpace plain(transition, noise, noise, noise);
+  const StateSpace mixed(transition, noise, mixing, mixing * mixing.transpose());
+  const Bottleneck expected = plain.bottleneck({6, 6});
+  for (const Bottleneck& ib :
+       {mixed.bottleneck({6, 6}), Stationary(mixed.autocov(12)).bottleneck({6, 6})}) {
+    CHECK_NEAR(ib.eigenvalues().head(2), expected.eigenvalues(), 1e-12);
+    const Matrix newest = ib.vectors().topLeftCorner(2, 4);
+    CHECK_NEAR(newest * mixing, expected.vectors().leftCols(2), 1e-10);
+    CHECK_NEAR(1e6 * newest.col(1), 1e6 * newest.col(2), 1e-12);
+  }
+
+  const Eigen::Matrix<double, 2, 2, Eigen::RowMajor> by_rows = transition;
+  CHECK_NEAR(StateSpace(by_rows, noise).state_cov(), plain.state_cov(), 1e-14);
+
+  const std::array<double, 3> poles = {0.5, 1.5, 0.9};
+  const StackView transitions = StackView::packed(poles.data(), 1, 1, {3});
+  const Matrix one = number(1);
+  CHECK_REFUSES(StateSpace::batch(transitions, StackView::of(one)), "problem 1");
+  const Batch solved =
+      StateSpace::batch(transitions, StackView::of(one), {}, {}, Errors::nan).bottlenecks();
+  CHECK(std::isnan(solved[1].information()));
+  CHECK_NEAR(solved[2].information(), 1.197964, 1e-6);
+}
+
 }  // namespace
 
 int main() {
@@ -92,5 +120,6 @@ int main() {
   both_kinds_agree();
   spectra_and_samples();
   batches();
+  hard_inputs();
   return check::report();
 }

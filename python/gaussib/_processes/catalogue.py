@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gaussib._arguments import real_array
+from gaussib._arguments import ErrorPolicy, real_array
 from gaussib._processes.parameters import covariance, numbers
 from gaussib._processes.state_space import StateSpace
 
@@ -13,7 +13,6 @@ from gaussib._processes.state_space import StateSpace
 def oscillator(
     damping: ArrayLike,
     dt: ArrayLike,
-    *,
     frequency: ArrayLike = 1,
     observe: Literal["state", "position"] = "state",
     sensor_var: ArrayLike = 0,
@@ -52,12 +51,16 @@ def ornstein_uhlenbeck(
 
 
 def autoregression(
-    coefficients: ArrayLike, noise_cov: ArrayLike = 1, *, sensor_cov: ArrayLike | None = None
+    coefficients: ArrayLike,
+    noise_cov: ArrayLike = 1,
+    *,
+    sensor_cov: ArrayLike | None = None,
+    errors: ErrorPolicy = "raise",
 ) -> StateSpace:
     """The vector autoregression s[t] = A₁ s[t-1] + ... + Aₚ s[t-p] + noise.
 
     `coefficients` is (..., p, d, d); or (d, d) for p = 1; or (p,) for one channel. The state is the
-    last p values of s, newest first.
+    last p values of s, newest first. With `errors="nan"`, an unstable process of a batch gives NaN.
     """
     given = real_array("coefficients", coefficients)
     blocks = (
@@ -71,4 +74,5 @@ def autoregression(
         np.swapaxes(blocks, -3, -2).reshape(*batch, d, order * d),
         covariance("noise_cov", noise_cov, d),
         covariance("sensor_cov", sensor_cov, d),
+        errors=errors,
     )

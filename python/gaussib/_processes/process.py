@@ -66,7 +66,8 @@ class Process(Stateful):
             target: What Y holds. None is z itself, and an integer is one of its channels. Without
                 sensor noise: "signal" is the observation, "state" every hidden variable, and a
                 matrix, or a vector for one row, holds weights on the hidden variables.
-            modes: Keep only this many leading modes. Long windows of a `Stationary` need it.
+            modes: Keep only this many leading modes. Long windows of a `Stationary` need it for
+                all but `information`.
             threads: By default, the CPUs that the process may use.
         """
         return self._answer(Question.of(past, future, lag, target, modes), thread_count(threads))

@@ -6,7 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gaussib._arguments import Array, matrices, real_array
+from gaussib._arguments import (
+    Array,
+    ErrorPolicy,
+    compact_copy,
+    matrices,
+    real_array,
+    tolerates_errors,
+)
 from gaussib._core import state_space
 from gaussib._processes.parameters import covariance, numbers, sensor
 from gaussib._processes.process import Process
@@ -15,9 +22,9 @@ from gaussib._state import State
 _RECIPES: dict[str, Callable[..., state_space.StateSpace]] = {
     "discrete": state_space.discrete,
     "sde": state_space.sde,
-    "oscillator_state": lambda a, b, c, d: state_space.oscillator(a, b, c, d, False),
-    "oscillator_position": lambda a, b, c, d: state_space.oscillator(a, b, c, d, True),
-    "ornstein_uhlenbeck": state_space.ornstein_uhlenbeck,
+    "oscillator_state": lambda a, b, c, d, _: state_space.oscillator(a, b, c, d, False),
+    "oscillator_position": lambda a, b, c, d, _: state_space.oscillator(a, b, c, d, True),
+    "ornstein_uhlenbeck": lambda a, b, c, d, _: state_space.ornstein_uhlenbeck(a, b, c, d),
     "autoregression": state_space.autoregression,
 }
 
@@ -40,7 +47,8 @@ class StateSpace(Process, kind="state_space"):
 
     η and ε are white, with the covariances `process_cov` and `sensor_cov`: each a matrix, one
     variance per variable, or one for all. By default z = x. Leading axes of the matrices form a
-    batch, and broadcast.
+    batch, and broadcast. With `errors="nan"`, a process of the batch that is unstable or has a bad
+    parameter is not refused, and its results are NaN.
     """
 
     _core: state_space.StateSpace
@@ -51,11 +59,15 @@ class StateSpace(Process, kind="state_space"):
         process_cov: ArrayLike,
         observation: ArrayLike | None = None,
         sensor_cov: ArrayLike | None = None,
+        *,
+        errors: ErrorPolicy = "raise",
     ) -> None:
         matrix = matrices("transition", transition)
         states = matrix.shape[-1]
         noise = covariance("process_cov", process_cov, states)
-        self._make("discrete", matrix, noise, *sensor(observation, sensor_cov, states))
+        self._make(
+            "discrete", matrix, noise, *sensor(observation, sensor_cov, states), errors=errors
+        )
 
     @classmethod
     def from_sde(
@@ -65,6 +77,8 @@ class StateSpace(Process, kind="state_space"):
         dt: ArrayLike,
         observation: ArrayLike | None = None,
         sensor_cov: ArrayLike | None = None,
+        *,
+        errors: ErrorPolicy = "raise",
     ) -> "StateSpace":
         """The exact samples, `dt` apart, of dx = drift x dt + noise of covariance diffusion_cov dt.
 
@@ -74,7 +88,9 @@ class StateSpace(Process, kind="state_space"):
         states = matrix.shape[-1]
         noise = covariance("diffusion_cov", diffusion_cov, states)
         steps = numbers("dt", dt)
-        return cls._made("sde", matrix, noise, steps, *sensor(observation, sensor_cov, states))
+        return cls._made(
+            "sde", matrix, noise, steps, *sensor(observation, sensor_cov, states), errors=errors
+        )
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -116,33 +132,26 @@ class StateSpace(Process, kind="state_space"):
         batch = f" batch of shape {self.shape}" if self.shape else ""
         return f"<StateSpace{batch}: states {states}, channels {channels}>"
 
-    def _make(self, recipe: str, *arguments: Array) -> None:
-        self._core = _RECIPES[recipe](*arguments)
-        self._recipe = recipe
-        self._arguments = [_compact_copy(array) for array in arguments]
+    def _make(self, recipe: str, *arguments: Array, errors: ErrorPolicy) -> None:
+        self._core = _RECIPES[recipe](*arguments, tolerates_errors(errors))
+        # The arguments, not the matrices: A and Q alone would lose digits of a slow process's P.
+        arrays = {f"argument_{i}": compact_copy(array) for i, array in enumerate(arguments)}
+        self._saved: State = {"recipe": recipe, **arrays}
+        if errors == "nan":
+            self._saved["tolerant"] = True
 
     @classmethod
-    def _made(cls, recipe: str, *arguments: Array) -> "StateSpace":
+    def _made(cls, recipe: str, *arguments: Array, errors: ErrorPolicy = "raise") -> "StateSpace":
         process = object.__new__(cls)
-        process._make(recipe, *arguments)
+        process._make(recipe, *arguments, errors=errors)
         return process
 
     def _state(self) -> State:
-        # The arguments, not the matrices: A and Q alone would lose digits of a slow process's P.
-        arrays = {f"argument_{i}": array for i, array in enumerate(self._arguments)}
-        return {"recipe": self._recipe, **arrays}
+        return dict(self._saved)
 
     @classmethod
     def _from_state(cls, state: State) -> "StateSpace":
         names = sorted(name for name in state if name.startswith("argument_"))
-        return cls._made(str(state["recipe"]), *(real_array(name, state[name]) for name in names))
-
-
-def _compact_copy(array: Array) -> Array:
-    """A copy that holds repeats once."""
-    distinct = array[tuple(slice(None if step else 1) for step in array.strides)]
-    return (
-        distinct.copy()
-        if distinct.shape == array.shape
-        else np.broadcast_to(distinct.copy(), array.shape)
-    )
+        arguments = (real_array(name, state[name]) for name in names)
+        errors: ErrorPolicy = "nan" if "tolerant" in state else "raise"
+        return cls._made(str(state["recipe"]), *arguments, errors=errors)

@@ -1,17 +1,22 @@
 """Processes that are known by their autocovariance or their spectrum."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gaussib._arguments import Array, integer, real_array
-from gaussib._core import stationary
+from gaussib._arguments import Array, PerProblem, integer, real_array
+from gaussib._cached import cached_property
+from gaussib._channels import UNNAMED
+from gaussib._core import Batch, stationary
 from gaussib._processes.catalogue import autoregression
 from gaussib._processes.parameters import FOREVER, number, sensor
-from gaussib._processes.process import Process
+from gaussib._processes.process import Process, ProcessBottleneck, Question
 from gaussib._processes.state_space import StateSpace
 from gaussib._state import State
+
+_LONG = 512  # variables in a window
 
 
 class Stationary(Process, kind="stationary"):
@@ -58,7 +63,7 @@ class Stationary(Process, kind="stationary"):
         values = (
             np.asarray(spectrum) if np.iscomplexobj(spectrum) else real_array("spectrum", spectrum)
         )
-        narrow = values.real.dtype == np.float32
+        narrow = values.real.dtype.itemsize <= 4
         autocov = stationary.autocov_of_spectrum(
             np.swapaxes(_blocks("spectrum", values), 1, 2), narrow
         )
@@ -90,12 +95,47 @@ class Stationary(Process, kind="stationary"):
     def __repr__(self) -> str:
         return f"<Stationary: channels {len(self.observation)}, lags {self.lags}>"
 
+    def _answer(self, question: Question, threads: int = 0) -> ProcessBottleneck:
+        shorter = min(question.past, question.future) * len(self.observation)
+        if question.modes != FOREVER or shorter < _LONG:
+            return super()._answer(question, threads)
+        self._core.validate(*question[:-1])
+        return _Deferred(self, question, threads)
+
     def _state(self) -> State:
         return dict(self._saved)
 
     @classmethod
     def _from_state(cls, state: State) -> "Stationary":
         return fractional_noise(**state) if "hurst" in state else cls(**state)
+
+
+class _Deferred(ProcessBottleneck):
+    """Every mode of long windows takes the stacked matrices, so it waits until one is read."""
+
+    def __init__(self, process: Stationary, question: Question, threads: int) -> None:
+        self._process, self._question, self._threads = process, question, threads
+        self._channels, self._chosen = UNNAMED, None
+
+    @cached_property
+    def _core(self) -> Batch:  # type: ignore[override]
+        return self._process._core.bottlenecks(*self._question, self._threads)
+
+    @cached_property
+    def information(self) -> PerProblem:
+        leading = self._question._replace(modes=4)  # A few cost no more than one.
+        return self._process._answer(leading, self._threads).information
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return ()
+
+    @property
+    def past(self) -> int:
+        return self._question.past
+
+    def _select(self, items: Array) -> Any:
+        return ProcessBottleneck(self._core, self._process, self._question)._select(items)
 
 
 def fractional_noise(hurst: float, *, variance: float = 1, sensor_var: float = 0) -> Stationary:

@@ -33,10 +33,12 @@ def transfer(
     question = Question.of(past, future, lag, target, modes)
     first, first_shape = _listed("designed_for", designed_for)
     second, second_shape = _listed("used_on", used_on)
+    distinct = {id(process): process for process in first + second}
     if question.past == FOREVER:
-        longest = max(process._answer(question).past for process in first + second)
+        longest = max(process._answer(question).past for process in distinct.values())
         question = question._replace(past=longest)
-    sources, others = ([p._answer(question)._core for p in side] for side in (first, second))
+    solved = {key: process._answer(question)._core for key, process in distinct.items()}
+    sources, others = ([solved[id(process)] for process in side] for side in (first, second))
     rows = [np.hstack([stationary.transfer(a, b, bits) for b in others]) for a in sources]
     scores = np.vstack(rows).reshape(*first_shape, *second_shape, 3)
     return Score(*(unwrapped(scores[..., i]) for i in range(3)))

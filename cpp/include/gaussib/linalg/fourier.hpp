@@ -1,6 +1,8 @@
 // Fourier transforms whose length is a power of two, for convolutions.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <complex>
 #include <vector>
@@ -40,55 +42,132 @@ inline Index power_of_two_from(Index least) {
   return power;
 }
 
-/// Evaluates polynomials at the roots of x^length = exp(i angle), in an order of its own.
+/// a b, without the standard product's care for infinities.
+inline Complex finite_product(const Complex& a, const Complex& b) {
+  return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
+}
+
+/// Evaluates polynomials at the roots of x^length = exp(i angle), in an order of its own. It serves
+/// every shorter power of two as well.
 class Fourier {
  public:
-  Fourier(Index length, double angle) : length_(length), roots_(static_cast<std::size_t>(length)) {
-    std::vector<double> angles(roots_.size() + 1, angle / 2);
-    for (std::size_t node = 1; node < roots_.size(); ++node) {
-      if (node > 1) angles[node] = angles[node / 2] / 2 + (node % 2 == 1 ? kPi / 2 : 0);
-      roots_[node] = std::polar(1.0, angles[node]);
+  Fourier(Index length, double angle) : roots_(length) {
+    constexpr Index kRun = 32;  // Every run of nodes has the same angles from its first.
+    static const std::array<Complex, kRun> kOffsets = [] {
+      std::array<Complex, kRun> offsets;
+      for (Index i = 0; i < kRun; ++i) offsets.data()[i] = root_of(kRun + i, 0);
+      return offsets;
+    }();
+    for (Index node = 1; node < length; ++node) {
+      const Index place = node < kRun ? 0 : node % kRun;
+      roots_[node] = place == 0 ? root_of(node, angle)
+                                : finite_product(roots_[node - place], kOffsets.data()[place]);
     }
   }
 
-  Index length() const { return length_; }
+  Index length() const { return roots_.size(); }
   const Complex* roots() const { return roots_.data(); }
 
   /// In place, on a matrix of channels x length.
-  void forward(Eigen::MatrixXcd& signal) const { transform<false>(signal); }
+  void forward(Eigen::Ref<Eigen::MatrixXcd> signal) const {
+    GAUSSIB_DISPATCH(transform_signal)(false, signal.data(), signal.cols(), signal.rows(), roots());
+  }
 
   /// The inverse, times the length.
-  void backward(Eigen::MatrixXcd& signal) const { transform<true>(signal); }
+  void backward(Eigen::Ref<Eigen::MatrixXcd> signal) const {
+    GAUSSIB_DISPATCH(transform_signal)(true, signal.data(), signal.cols(), signal.rows(), roots());
+  }
 
  private:
-  template <bool Inverse>
-  void transform(Eigen::MatrixXcd& signal) const {
-    auto* numbers = reinterpret_cast<double*>(signal.data());
-    baseline::fourier<Inverse>(numbers, length_, signal.rows(), roots(), 1);
+  static Complex root_of(Index node, double angle) {
+    double turns = 0;
+    double weight = 0.5;
+    for (; node > 1; node /= 2, weight /= 2) turns += static_cast<double>(node % 2) * weight;
+    return std::polar(1.0, kPi * turns + weight * angle);
   }
 
-  Index length_;
-  std::vector<Complex> roots_;
+  Eigen::VectorXcd roots_;
 };
 
-/// out(:, k) = mean over j of in(:, j) exp(2πi jk/n), for any n columns, by Bluestein's chirp.
-inline Eigen::MatrixXcd inverse_dft(const Eigen::MatrixXcd& in) {
-  const Index n = in.cols();
+/// Transforms real signals, channels x length, to one of each pair of conjugate frequencies. The
+/// first and the last of those are real. Of xⁿ - 1 = (x^(n/2) - 1)(x^(n/2) + 1), the second factor
+/// is a complex transform of length n/4, and the first splits again.
+class RealFourier {
+ public:
+  /// `length` is at least 2.
+  explicit RealFourier(Index length) : length_(length), quarter_(length / 4, kPi / 2) {}
+
+  Index length() const { return length_; }
+
+  Eigen::MatrixXcd forward(Matrix signal) const {
+    const Index d = signal.rows();
+    Eigen::MatrixXcd out(d, length_ / 2 + 1);
+    for (Index n = length_ / 4; n > 0; n /= 2) {
+      VectorMap parts(signal.data(), 4 * n * d);
+      const auto part = [&](Index i) { return parts.segment(i * n * d, n * d); };
+      Eigen::Map<Eigen::VectorXcd> odd(&out(0, n), n * d);
+      odd.real() = part(0) - part(2);
+      odd.imag() = part(1) - part(3);
+      parts.head(2 * n * d) += parts.tail(2 * n * d);
+      quarter_.forward(out.middleCols(n, n));
+    }
+    out.col(0) = signal.col(0) + signal.col(1);
+    out.col(length_ / 2) = signal.col(0) - signal.col(1);
+    return out;
+  }
+
+  /// The inverse, times the length.
+  Matrix backward(Eigen::MatrixXcd spectrum) const {
+    const Index d = spectrum.rows();
+    Matrix out(d, length_);
+    out.col(0) = (spectrum.col(0) + spectrum.col(length_ / 2)).real();
+    out.col(1) = (spectrum.col(0) - spectrum.col(length_ / 2)).real();
+    for (Index n = 1; n <= length_ / 4; n *= 2) {
+      quarter_.backward(spectrum.middleCols(n, n));
+      const Eigen::Map<Eigen::VectorXcd> odd(&spectrum(0, n), n * d);
+      const auto part = [&](Index i) { return VectorMap(&out(0, i * n), n * d); };
+      part(2) = part(0) - 2 * odd.real();
+      part(3) = part(1) - 2 * odd.imag();
+      part(0) += 2 * odd.real();
+      part(1) += 2 * odd.imag();
+    }
+    return out;
+  }
+
+ private:
+  Index length_;
+  Fourier quarter_;
+};
+
+/// The first n + 1 values of the real signals of period 2n whose spectra start with these n + 1
+/// columns, for any n, by Bluestein's chirp.
+inline Matrix inverse_real_dft(const Eigen::MatrixXcd& spectrum) {
+  const Index n = spectrum.cols() - 1;
   const Fourier fourier(power_of_two_from(2 * n), 0);
   const Index length = fourier.length();
-  Eigen::MatrixXcd signal = Eigen::MatrixXcd::Zero(in.rows(), length);
+  Eigen::VectorXcd chirp(n + 1);  // exp(πi j² / 2n)
   Eigen::MatrixXcd kernel = Eigen::MatrixXcd::Zero(1, length);
-  Eigen::VectorXcd chirp(n);
-  for (Index j = 0; j < n; ++j) {
-    chirp[j] = std::polar(1.0, kPi * static_cast<double>(j * j % (2 * n)) / static_cast<double>(n));
-    signal.col(j) = in.col(j) * chirp[j];
+  for (Index j = 0; j <= n; ++j) {
+    const auto steps = static_cast<double>((j * j + 2 * n) % (4 * n) - 2 * n);
+    chirp[j] = std::polar(1.0, kPi * steps / static_cast<double>(2 * n));
     kernel(0, j) = kernel(0, (length - j) % length) = std::conj(chirp[j]);
   }
-  fourier.forward(signal);
   fourier.forward(kernel);
-  for (Index f = 0; f < length; ++f) signal.col(f) *= kernel(0, f);
-  fourier.backward(signal);
-  return signal.leftCols(n) * (chirp / static_cast<double>(n * length)).asDiagonal();
+
+  Matrix out(spectrum.rows(), n + 1);
+  Eigen::VectorXcd signal(length);
+  Eigen::Map<Eigen::MatrixXcd> as_row(signal.data(), 1, length);
+  for (Index i = 0; i < spectrum.rows(); ++i) {
+    signal.head(n + 1) = spectrum.row(i).transpose().cwiseProduct(chirp);
+    signal.tail(length - n - 1).setZero();
+    signal[0] /= 2;
+    signal[n] /= 2;
+    fourier.forward(as_row);
+    signal.array() *= kernel.reshaped().array();
+    fourier.backward(as_row);
+    out.row(i) = signal.head(n + 1).cwiseProduct(chirp).real() / static_cast<double>(n * length);
+  }
+  return out;
 }
 
 }  // namespace gaussib::linalg

@@ -4,12 +4,35 @@
 // Each split has one twiddle factor, and the frequencies are left in the order of that tree.
 // An item is (real, imaginary); the channels of one sample are adjacent.
 
+GAUSSIB_STEP Lanes with_pairs_swapped(Lanes z) {
+#if GAUSSIB_WIDTH == 8
+  return Lanes{z[1], z[0], z[3], z[2], z[5], z[4], z[7], z[6]};
+#elif GAUSSIB_WIDTH == 4
+  return Lanes{z[1], z[0], z[3], z[2]};
+#else
+  return Lanes{z[1], z[0]};
+#endif
+}
+
 template <bool Inverse, class T>
 GAUSSIB_STEP void butterflies(T* low, Index items, std::complex<double> root) {
   const double c = root.real();
   const double s = root.imag();
   T* high = low + 2 * items;
-  for (Index i = 0; i < 2 * items; i += 2) {
+  Index i = 0;
+  if constexpr (std::is_same_v<T, double>) {
+    Lanes signed_s{};
+    for (Index j = 0; j < kWidth; ++j) signed_s[j] = (j % 2 == 0) == Inverse ? s : -s;
+    for (; i + kWidth <= 2 * items; i += kWidth) {
+      const Lanes a = load(low + i);
+      const Lanes b = load(high + i);
+      const Lanes z = Inverse ? a - b : b;
+      const Lanes turned = c * z + signed_s * with_pairs_swapped(z);
+      store(low + i, Inverse ? a + b : a + turned);
+      store(high + i, Inverse ? turned : a - turned);
+    }
+  }
+  for (; i < 2 * items; i += 2) {
     const T low_re = low[i];
     const T low_im = low[i + 1];
     const T high_re = high[i];
@@ -30,10 +53,27 @@ GAUSSIB_STEP void butterflies(T* low, Index items, std::complex<double> root) {
   }
 }
 
+/// A subtree of one channel, unrolled.
+template <bool Inverse, Index Length>
+GAUSSIB_STEP void short_fourier(double* data, const std::complex<double>* roots, Index node) {
+  if constexpr (Length > 1) {
+    if constexpr (!Inverse) butterflies<false>(data, Length / 2, roots[node]);
+    short_fourier<Inverse, Length / 2>(data, roots, 2 * node);
+    short_fourier<Inverse, Length / 2>(data + Length, roots, 2 * node + 1);
+    if constexpr (Inverse) butterflies<true>(data, Length / 2, roots[node]);
+  }
+}
+
 /// The subtree of `node`, whose √c is roots[node]. The inverse is too large by `length`.
 template <bool Inverse, class T>
 void fourier(T* data, Index length, Index channels, const std::complex<double>* roots, Index node) {
   if (length < 2) return;
+  if constexpr (std::is_same_v<T, double>) {
+    if (length == 16 && channels == 1) {
+      short_fourier<Inverse, 16>(data, roots, node);
+      return;
+    }
+  }
   const Index half = length / 2 * channels;
   if constexpr (!Inverse) butterflies<false>(data, half, roots[node]);
   if (length == 4) {
@@ -44,6 +84,12 @@ void fourier(T* data, Index length, Index channels, const std::complex<double>* 
     fourier<Inverse>(data + 2 * half, length / 2, channels, roots, 2 * node + 1);
   }
   if constexpr (Inverse) butterflies<true>(data, half, roots[node]);
+}
+
+inline void transform_signal(bool inverse, std::complex<double>* signal, Index length,
+                             Index channels, const std::complex<double>* roots) {
+  const auto transform = inverse ? fourier<true, double> : fourier<false, double>;
+  transform(reinterpret_cast<double*>(signal), length, channels, roots, 1);
 }
 
 /// out = K in for the real block convolution K of `job`, kWidth columns at a time. A real signal

@@ -5,6 +5,7 @@
 
 #include "gaussib/linalg/backend.hpp"
 #include "gaussib/linalg/small.hpp"
+#include "gaussib/support/parallel.hpp"
 
 #define GAUSSIB_KERNEL "gaussib/linalg/lyapunov.inl"
 #include "gaussib/simd/each_target.hpp"
@@ -22,6 +23,7 @@ inline double spectral_radius(Matrix a) {
     a /= norm;
     multiply(a, Op::plain, a, Op::plain, square);
     a.swap(square);
+    if (a.rows() > 256) check_interrupt();
   }
   return std::exp(log_radius);
 }

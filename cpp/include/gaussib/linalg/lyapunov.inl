@@ -8,6 +8,7 @@ GAUSSIB_STEP void multiply_square(Grid<T> a, Grid<T> b, Index n, Grid<T> out) {
       linalg::multiply(
           ConstMatrixMap(a.data, n, n), linalg::Op::plain, ConstMatrixMap(b.data, n, n),
           Transposed ? linalg::Op::transposed : linalg::Op::plain, MatrixMap(out.data, n, n));
+      if (n > 256) check_interrupt();
       return;
     }
   }
@@ -89,21 +90,35 @@ struct Flow {
     }
   }
 
-  /// Doubles until A vanishes, which leaves the stationary covariance in Q. Returns 0, or NaN if
-  /// A is not stable by more than rounding.
+  /// Doubles until A has died out, which leaves the stationary covariance in Q. Returns 0, or NaN
+  /// if A is not stable by more than rounding.
   GAUSSIB_STEP T settle() {
     constexpr int kMostDoublings = 400;
-    constexpr double kOldest = 52;
-    for (int step = 0; step < kMostDoublings; ++step) {
-      const auto active = squared_norm() > kForgotten && age < kOldest;
-      if (!any(active)) break;
-      redouble(active);
+    constexpr double kOldest = 50;
+    T left = remainder();
+    for (int step = 0; step < kMostDoublings && any(left > 0 && age < kOldest); ++step) {
+      redouble(left > 0 && age < kOldest);
+      left = remainder();
     }
     T nan_unless_finite{};
     for (Index i = 0; i < n; ++i) nan_unless_finite += 0 * q(i, i);
-    return squared_norm() <= kForgotten ? nan_unless_finite : splat<T>(kNaN);
+    return left == 0 ? nan_unless_finite : splat<T>(kNaN);
   }
 
  private:
   static constexpr double kForgotten = 1e-70;  // far below rounding, as the states' units differ
+
+  // The squared norm of A, or 0 if it contracts and adds only rounding to every variance.
+  GAUSSIB_STEP T remainder() const {
+    const T size = squared_norm();
+    T left = size <= kForgotten ? T{} : size;
+    if (!any(size < 1e-8)) return left;
+    T excess{};
+    for (Index i = 0; i < n; ++i) {
+      T added{};
+      for (Index j = 0; j < n; ++j) added += a(i, j) * q(j, j) * a(i, j);
+      excess = added * static_cast<double>(n) <= 1e-17 * q(i, i) ? excess : size;
+    }
+    return size < 1e-8 && excess == 0 ? T{} : left;
+  }
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "gaussib/linalg/backend.hpp"
@@ -30,6 +31,9 @@ class BlockToeplitz {
   auto diagonal(Index k) { return blocks_.middleCols((down_ - 1 - k) * width_, width_); }
   auto diagonal(Index k) const { return blocks_.middleCols((down_ - 1 - k) * width_, width_); }
   auto block_row(Index i) const { return blocks_.middleCols((down_ - 1 - i) * width_, cols()); }
+
+  /// The diagonals side by side, from the lowest.
+  Matrix& blocks() { return blocks_; }
 
   Matrix first_block_column() const {
     Matrix out(rows(), width_);
@@ -109,10 +113,56 @@ inline void BlockToeplitz::times(const ConstView& b, View out) const {
     FastToeplitz(*this).times(Op::plain, b, out, work);
     return;
   }
+  if (b.cols() > height() && rows() * cols() <= 65536) {  // A block row is too thin for the BLAS.
+    Scratch dense(rows(), cols());
+    write(dense);
+    multiply(dense, Op::plain, b, Op::plain, out);
+    return;
+  }
   for (Index i = 0; i < down_; ++i) {
     multiply(block_row(i), Op::plain, b, Op::plain, out.middleRows(i * height(), height()));
   }
 }
+
+/// a b = high + low, with a thousandth of the usual rounding error. Both factors are split into
+/// integers of 11 bits and a rest, and the integers' product is exact.
+class SplitProduct {
+ public:
+  SplitProduct(BlockToeplitz a, Matrix b) : high_(a.rows(), b.cols()), low_(a.rows(), b.cols()) {
+    MatrixMap samples(b.data(), a.width(), b.size() / a.width());
+    const Vector b_steps = to_steps(samples);
+    a.blocks() *= b_steps.replicate(a.down() + a.across() - 1, 1).asDiagonal();
+    const Vector steps = to_steps(a.blocks()).replicate(a.down(), 1);
+    BlockToeplitz whole = a;
+    whole.blocks() = a.blocks().array().rint();
+    a.blocks() -= whole.blocks();
+
+    Matrix parts(b.rows(), 2 * b.cols());
+    parts << b.array().rint(), b.array() - b.array().rint();
+    Matrix products(a.rows(), parts.cols());
+    whole.times(parts, products);
+    a.times(b, low_);
+    high_ = steps.asDiagonal() * products.leftCols(b.cols()).array().rint().matrix();
+    low_ = steps.asDiagonal() * (low_ + products.rightCols(b.cols()));
+  }
+
+  Matrix sum() const { return high_ + low_; }
+  Matrix less(const SplitProduct& other) const {
+    return (high_ - other.high_) + (low_ - other.low_);
+  }
+
+ private:
+  // Divides each row by a power of two, which it returns, to leave it below 2¹¹.
+  static Vector to_steps(View rows) {
+    Vector steps = rows.cwiseAbs().rowwise().maxCoeff();
+    for (double& step : steps) step = std::ldexp(1.0, std::ilogb(std::max(step, 1e-290)) - 10);
+    rows = steps.cwiseInverse().asDiagonal() * rows;
+    return steps;
+  }
+
+  Matrix high_;
+  Matrix low_;
+};
 
 /// Reverses the order of the blocks of `height` rows.
 inline void reverse_blocks(View a, Index height) {

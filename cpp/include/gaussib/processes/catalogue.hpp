@@ -55,10 +55,11 @@ class Parametrised {
 /// Each variance times the identity, stored in `values`.
 inline StackView sensor_noise(const StackView& variance, Index channels, Matrix& values) {
   require_numbers(variance, "sensor_var");
-  const Stack given = checked_stack(variance, variance.shape, [](const ConstMatrixMap& value) {
-    if (value(0, 0) >= 0 && std::isfinite(value(0, 0))) return;
-    refuse("sensor_var must be zero or more, and finite; found ", value(0, 0));
-  });
+  const Stack given =
+      checked_stack(variance, variance.shape, Errors::raise, [](const ConstMatrixMap& value) {
+        if (value(0, 0) >= 0 && std::isfinite(value(0, 0))) return;
+        refuse("sensor_var must be zero or more, and finite; found ", value(0, 0));
+      });
   values.setZero(channels, channels * count_of(variance.shape));
   for (Index i = 0; i < count_of(variance.shape); ++i) {
     values.middleCols(i * channels, channels).diagonal().setConstant(*given.data(i));
@@ -112,7 +113,7 @@ inline StateSpace ornstein_uhlenbeck(double timescale, double dt, double varianc
 }
 
 inline StateSpace autoregressions(const StackView& coefficients, const StackView& noise_cov,
-                                  const StackView& sensor_cov) {
+                                  const StackView& sensor_cov, Errors errors = Errors::raise) {
   const Index d = coefficients.rows;
   const Index n = coefficients.cols;
   if (d == 0 || n == 0 || n % d != 0) {
@@ -121,8 +122,8 @@ inline StateSpace autoregressions(const StackView& coefficients, const StackView
   const Shape shape = common_shape({&coefficients, &noise_cov});
   require_memory(8 * volume(shape) * std::pow(static_cast<double>(n), 2), "the autoregression",
                  "use a lower order");
-  const Stack weights = finite_stack(coefficients, shape, "coefficients");
-  const Stack noises = covariance_stack(noise_cov, shape, d, "noise_cov");
+  const Stack weights = finite_stack(coefficients, shape, "coefficients", errors);
+  const Stack noises = covariance_stack(noise_cov, shape, d, "noise_cov", errors);
   Matrix transitions = Matrix::Zero(n, n * count_of(shape));
   Matrix covariances = transitions;
   for (Index i = 0; i < count_of(shape); ++i) {
@@ -133,7 +134,7 @@ inline StateSpace autoregressions(const StackView& coefficients, const StackView
   const Matrix observation = Matrix::Identity(d, n);
   return StateSpace::batch(StackView::packed(transitions.data(), n, n, shape),
                            StackView::packed(covariances.data(), n, n, shape),
-                           StackView::of(observation), sensor_cov);
+                           StackView::of(observation), sensor_cov, errors);
 }
 
 /// s[t] = A₁ s[t-1] + ... + Aₚ s[t-p] + noise, with coefficients = [A₁ ... Aₚ]. The state is the

@@ -67,10 +67,10 @@ GAUSSIB_STEP void discretise(Flow<T>& flow, const double* const* drifts,
 /// The work space of write_dynamics, in numbers.
 constexpr Index dynamics_work(Index n) { return (Flow<double>::kMatrices + 1) * n * n; }
 
-/// Writes problems [begin, end), and returns the first that is not stable, or `end`.
+/// Writes problems [begin, end). The first variance of one that is not stable is NaN.
 /// N is the number of states, or 0 to take it from `job`.
 template <class T, Index N>
-Index write_dynamics(const DynamicsJob& job, Index begin, Index end, double* shared_work) {
+void write_dynamics(const DynamicsJob& job, Index begin, Index end, double* shared_work) {
   const Index n = N > 0 ? N : job.states;
   const Index size = n * n;
   for (Index first = begin; first < end; first += kLanesOf<T>) {
@@ -89,17 +89,14 @@ Index write_dynamics(const DynamicsJob& job, Index begin, Index end, double* sha
     scatter(flow.a.data, size, count, job.transition + first * size);
     scatter(flow.q.data, size, count, job.process_cov + first * size);
     const T verdict = flow.settle();
+    flow.q(0, 0) += verdict;
     scatter(flow.q.data, size, count, job.state_cov + first * size);
-    for (Index c = 0; c < count; ++c) {
-      if (lane(verdict, c) != 0) return first + c;
-    }
   }
-  return end;
 }
 
-inline Index write_dynamics_in_lanes(const DynamicsJob& job, Index begin, Index end, double* work) {
+inline void write_dynamics_in_lanes(const DynamicsJob& job, Index begin, Index end, double* work) {
   auto* write = write_dynamics<Lanes, 0>;
   if (job.states == 1) write = write_dynamics<Lanes, 1>;
   if (job.states == 2) write = write_dynamics<Lanes, 2>;
-  return write(job, begin, end, work);
+  write(job, begin, end, work);
 }

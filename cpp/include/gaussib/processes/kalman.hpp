@@ -16,6 +16,11 @@ struct Kalman {
 inline Kalman kalman_filter(const LinearModel& model, Index problem) {
   using linalg::inner_products;
   using linalg::times;
+  if (model.failed(problem)) {
+    const Matrix unknown = model.state_cov[problem];
+    return {Matrix::Constant(model.states, model.sensor.channels(), kNaN), unknown, unknown,
+            unknown};
+  }
   const lapack::SerialBlas serial;
   const detail::Stretches stretches(model, problem);
   const ConstMatrixMap observation = model.sensor.observation[problem];

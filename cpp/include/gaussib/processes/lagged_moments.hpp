@@ -18,26 +18,14 @@ struct LaggedMoments {
   Matrix observation;
   Matrix sensor_cov;
 
-  /// Calls write(k, E[a[t+k] b[t]ᵀ]) for every k in [first, end).
-  template <class Write>
-  void for_lags(const Readout& a, const Readout& b, Index first, Index end,
-                const Write& write) const {
-    if (const Index start = std::max<Index>(first, 0); start < end) {
-      Matrix blocks = hidden(a.signal, b.signal, start, end - start);
-      if (start == 0) {
-        blocks.leftCols(b.channels()) +=
-            linalg::outer_products(linalg::times(a.sensor, sensor_cov), b.sensor);
-      }
-      for (Index k = start; k < end; ++k) {
-        write(k, blocks.middleCols((k - start) * b.channels(), b.channels()));
-      }
+  /// E[a[t+k] b[t]ᵀ] side by side, for `count` lags k from `first` >= 0.
+  Matrix lagged(const Readout& a, const Readout& b, Index first, Index count) const {
+    Matrix blocks = hidden(a.signal, b.signal, first, count);
+    if (first == 0 && count > 0) {
+      blocks.leftCols(b.channels()) +=
+          linalg::outer_products(linalg::times(a.sensor, sensor_cov), b.sensor);
     }
-    if (const Index start = std::max<Index>(1 - end, 1); start <= -first) {
-      const Matrix blocks = hidden(b.signal, a.signal, start, 1 - first - start);
-      for (Index k = start; k <= -first; ++k) {
-        write(-k, blocks.middleCols((k - start) * a.channels(), a.channels()).transpose());
-      }
-    }
+    return blocks;
   }
 
   /// The covariance of `down` samples of a, oldest first, with `across` of b that start `lead`
@@ -46,8 +34,20 @@ struct LaggedMoments {
                                 Index lead) const {
     require_room(down + across, a.channels() * b.channels());
     linalg::BlockToeplitz out(down, across, a.channels(), b.channels());
-    for_lags(a, b, lead + 1 - across, lead + down,
-             [&](Index k, const auto& block) { out.diagonal(k - lead) = block; });
+    const Index first = lead + 1 - across;
+    const Index end = lead + down;
+    if (const Index start = std::max<Index>(first, 0); start < end) {
+      auto later = out.blocks().leftCols((end - start) * b.channels());
+      later = lagged(a, b, start, end - start);
+      linalg::reverse_column_blocks(later, b.channels());
+    }
+    if (const Index start = std::max<Index>(1 - end, 1); start <= -first) {
+      const Matrix blocks = lagged(b, a, start, 1 - first - start);
+      for (Index k = start; k <= -first; ++k) {
+        out.diagonal(-k - lead) =
+            blocks.middleCols((k - start) * a.channels(), a.channels()).transpose();
+      }
+    }
     return out;
   }
 
@@ -56,11 +56,8 @@ struct LaggedMoments {
   /// E[a[t+k] a[t]ᵀ] side by side, for k < lags.
   Matrix autocov(const Readout& a, Index lags) const {
     if (lags < 0) refuse("lags must be at least 0; found ", lags);
-    const Index d = a.channels();
-    require_room(lags, d * d);
-    Matrix out(d, d * lags);
-    for_lags(a, a, 0, lags, [&](Index k, const auto& block) { out.middleCols(k * d, d) = block; });
-    return out;
+    require_room(lags, a.channels() * a.channels());
+    return lagged(a, a, 0, lags);
   }
 
  private:
@@ -90,7 +87,12 @@ struct LaggedWindows {
                            horizon.lag + horizon.past - 1);
   }
 
-  /// The same three with X newest first, as plain matrices.
+  linalg::BlockToeplitz xy() const {
+    return moments.windows(input, horizon.past, target, horizon.future,
+                           1 - horizon.lag - horizon.past);
+  }
+
+  /// The first three with X newest first, as plain matrices.
   void write_x(const View& out) const {
     x().write(out);
     linalg::reverse_blocks(out, input.channels());

@@ -58,36 +58,25 @@ class LinearModel {
  public:
   /// With a `step`, `matrix` and `noise` are the drift and the diffusion in continuous time.
   LinearModel(const StackView& matrix, const StackView& noise, const StackView* step,
-              const StackView& observation, const StackView& sensor_cov)
-      : shape(common_shape({&matrix, &noise, step, &observation, &sensor_cov})),
+              const StackView& observation, const StackView& sensor_cov, Errors policy)
+      : errors(policy),
+        shape(common_shape({&matrix, &noise, step, &observation, &sensor_cov})),
         states(square_size(matrix, step != nullptr ? "drift" : "transition")),
         precision(std::max(precision_of(noise), precision_of(sensor_cov))),
-        sensor(observation, sensor_cov, states, shape) {
+        sensor(observation, sensor_cov, states, shape, errors) {
     const bool continuous = step != nullptr;
-    matrices_ = finite_stack(matrix, shape, continuous ? "drift" : "transition");
-    noises_ = covariance_stack(noise, shape, states, continuous ? "diffusion_cov" : "process_cov");
-    if (continuous) steps_ = positive_stack(*step, shape, "dt");
+    matrices_ = finite_stack(matrix, shape, continuous ? "drift" : "transition", errors);
+    noises_ = covariance_stack(noise, shape, states, continuous ? "diffusion_cov" : "process_cov",
+                               errors);
+    if (continuous) steps_ = positive_stack(*step, shape, "dt", errors);
     require_memory(3 * volume(shape) * static_cast<double>(states * states),
                    "the batch of processes", "make it in parts");
     write_all({states, matrices_, noises_, continuous ? &steps_ : nullptr, make_room(transition),
                make_room(process_cov), make_room(state_cov)});
-    require_in_range([&](Index problem) { return sensor.observation[problem]; }, "observation");
   }
 
-  /// Checks every problem's weights_of(problem) on the state.
-  template <class WeightsOf>
-  void require_in_range(const WeightsOf& weights_of, const char* name) const {
-    parallel_for(count_of(shape), chunk_size(static_cast<double>(2 * states * states)), 0,
-                 [&](Index begin, Index end) {
-                   for (Index i = begin; i < end; ++i) {
-                     try {
-                       gaussib::require_in_range(weights_of(i), state_cov[i].diagonal(), name);
-                     } catch (const std::invalid_argument& error) {
-                       refuse(problem_label(shape, i), error.what());
-                     }
-                   }
-                 });
-  }
+  /// Whether a problem's parameters were bad, which Errors::nan lets pass. Its P is then NaN.
+  bool failed(Index problem) const { return std::isnan(*state_cov.data(problem)); }
 
   /// Q = root rootᵀ
   Matrix process_root(Index problem) const {
@@ -118,6 +107,7 @@ class LinearModel {
     return {hidden, sensor.observation[problem], sensor.cov[problem]};
   }
 
+  Errors errors;
   Shape shape;
   Index states;
   double precision;  // of the covariances' entries
@@ -140,7 +130,7 @@ class LinearModel {
     return count_of(shape) > 0 ? stack.data(0) : nullptr;
   }
 
-  void write_all(const DynamicsJob& job) const {
+  void write_all(const DynamicsJob& job) {
     const Index count = count_of(shape);
     const bool in_lanes = suits_lanes(states, count);
     const auto write =
@@ -150,17 +140,35 @@ class LinearModel {
     const lapack::SerialBlas serial(!in_lanes && (count > chunk || states < 160));
     parallel_for(count, chunk, in_lanes ? 0 : serial.callers(0), [&](Index begin, Index end) {
       Buffer<> work(baseline::dynamics_work(states) * (in_lanes ? simd::kMaxWidth : 1));
-      const Index unstable = write(job, begin, end, work.data());
-      if (unstable == end) return;
-      refuse(
-          problem_label(shape, unstable),
-          job.step != nullptr
-              ? "every eigenvalue of drift must have a negative real part; the transition over dt"
-              : "transition",
-          " has spectral radius ", linalg::spectral_radius(transition[unstable]),
-          ", but a stationary process with finite variances needs less than 1, by more than "
-          "rounding");
+      write(job, begin, end, work.data());
+      for (Index problem = begin; problem < end; ++problem) check(problem);
     });
+  }
+
+  void check(Index problem) {
+    const bool tolerates = errors == Errors::nan;
+    MatrixMap cov(state_cov.data(problem), states, states);
+    if (tolerates && (failed(problem) ||
+                      std::isnan(*sensor.observation.data(problem) + *sensor.cov.data(problem)))) {
+      cov.setConstant(kNaN);
+      return;
+    }
+    try {
+      if (failed(problem)) refuse_unstable(problem);
+      require_in_range(sensor.observation[problem], cov.diagonal(), "observation");
+    } catch (const std::invalid_argument& error) {
+      if (!tolerates) refuse(problem_label(shape, problem), error.what());
+      cov.setConstant(kNaN);
+    }
+  }
+
+  [[noreturn]] void refuse_unstable(Index problem) const {
+    refuse(steps_.count() > 0
+               ? "every eigenvalue of drift must have a negative real part; the transition over dt"
+               : "transition",
+           " has spectral radius ", linalg::spectral_radius(transition[problem]),
+           ", but a stationary process with finite variances needs less than 1, by more than "
+           "rounding");
   }
 
   Stack matrices_;  // as given

@@ -1,6 +1,7 @@
 // Reading and checking the parameters of a batch of processes.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <initializer_list>
@@ -12,8 +13,9 @@
 namespace gaussib {
 
 /// Copies an argument, and calls check(matrix) on each distinct matrix, naming any that it refuses.
+/// Under Errors::nan, those become NaN.
 template <class Check>
-Stack checked_stack(const StackView& view, const Shape& batch, const Check& check) {
+Stack checked_stack(const StackView& view, const Shape& batch, Errors errors, const Check& check) {
   const Shape distinct = view.distinct_shape();
   const auto entries = static_cast<double>(view.rows * view.cols);
   require_memory(volume(distinct) * entries, "the batch of processes", "make it in parts");
@@ -26,15 +28,18 @@ Stack checked_stack(const StackView& view, const Shape& batch, const Check& chec
       try {
         check(stack.distinct(i));
       } catch (const std::invalid_argument& error) {
-        refuse(problem_label(distinct, i), error.what());
+        if (errors == Errors::raise) refuse(problem_label(distinct, i), error.what());
+        const Index size = view.rows * view.cols;
+        std::fill_n(stack.data(0) + i * size, size, kNaN);
       }
     }
   });
   return stack;
 }
 
-inline Stack finite_stack(const StackView& view, const Shape& batch, const char* name) {
-  return checked_stack(view, batch,
+inline Stack finite_stack(const StackView& view, const Shape& batch, const char* name,
+                          Errors errors) {
+  return checked_stack(view, batch, errors,
                        [&](const ConstMatrixMap& a) { linalg::require_finite(strided(a), name); });
 }
 
@@ -68,11 +73,11 @@ inline bool is_clearly_covariance(const ConstMatrixMap& cov) {
 }
 
 inline Stack covariance_stack(const StackView& view, const Shape& batch, Index size,
-                              const char* name) {
+                              const char* name, Errors errors) {
   if (view.rows != size || view.cols != size) {
     refuse(name, " must be ", size, " x ", size, "; found ", view.rows, " x ", view.cols);
   }
-  return checked_stack(view, batch, [&](const ConstMatrixMap& cov) {
+  return checked_stack(view, batch, errors, [&](const ConstMatrixMap& cov) {
     if (!is_clearly_covariance(cov)) covariance_root(cov, name, precision_of(view));
   });
 }
@@ -82,9 +87,10 @@ inline void require_numbers(const StackView& view, const char* name) {
   refuse(name, " must hold 1 x 1 matrices; found ", view.rows, " x ", view.cols);
 }
 
-inline Stack positive_stack(const StackView& view, const Shape& batch, const char* name) {
+inline Stack positive_stack(const StackView& view, const Shape& batch, const char* name,
+                            Errors errors = Errors::raise) {
   require_numbers(view, name);
-  return checked_stack(view, batch, [&](const ConstMatrixMap& value) {
+  return checked_stack(view, batch, errors, [&](const ConstMatrixMap& value) {
     if (value(0, 0) > 0 && std::isfinite(value(0, 0))) return;
     refuse(name, " must be positive and finite; found ", value(0, 0));
   });
@@ -104,7 +110,7 @@ struct Sensor {
   Stack observation;
   Stack cov;
 
-  Sensor(StackView weights, StackView noise, Index hidden, const Shape& batch) {
+  Sensor(StackView weights, StackView noise, Index hidden, const Shape& batch, Errors errors) {
     const Matrix identity = Matrix::Identity(is_absent(weights) ? hidden : 0, hidden);
     if (is_absent(weights)) weights = StackView::of(identity);
     if (weights.cols != hidden || weights.rows == 0) {
@@ -112,9 +118,9 @@ struct Sensor {
              " weights, one for each hidden variable; found ", weights.rows, " x ", weights.cols);
     }
     const Matrix zero = Matrix::Zero(weights.rows, weights.rows);
-    observation = finite_stack(weights, batch, "observation");
+    observation = finite_stack(weights, batch, "observation", errors);
     cov = covariance_stack(is_absent(noise) ? StackView::of(zero) : noise, batch, weights.rows,
-                           "sensor_cov");
+                           "sensor_cov", errors);
   }
 
   Index channels() const { return observation.view().rows; }

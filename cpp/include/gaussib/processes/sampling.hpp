@@ -61,6 +61,10 @@ inline void draw_path(const LinearModel& model, Index problem, const Normals& no
                       MatrixMap out) {
   using linalg::Op;
   using linalg::times;
+  if (model.failed(problem)) {
+    out.setConstant(kNaN);
+    return;
+  }
   const lapack::SerialBlas serial;
   const Index s = model.states;
   const Index d = out.rows();

@@ -55,10 +55,7 @@ class StateSource final : public WindowSource {
     require_memory(
         volume(model_->shape) * static_cast<double>(modes_) * static_cast<double>(held_rows_ + 3),
         "the modes", "use a smaller batch, or let the windows overlap less");
-    if (horizon.target.kind == Predicted::Kind::weights) {
-      model_->require_in_range([&](Index) -> const Matrix& { return horizon.target.matrix; },
-                               "target");
-    }
+    if (horizon.target.kind == Kind::weights) require_target_in_range();
     values_ = Buffer<>(count_ * modes_ * (held_rows_ + 2));
     arrays_ = {values_.data(), &values_[count_ * modes_], &values_[2 * count_ * modes_]};
     ranks_ = Buffer<Ranks>(count_);
@@ -86,7 +83,10 @@ class StateSource final : public WindowSource {
   }
 
   void vectors(Index problem, View out) const override {
-    if (out.cols() == 0) return;
+    if (out.cols() == 0 || model_->failed(problem)) {
+      out.setConstant(kNaN);
+      return;
+    }
     if (holds_whole_vectors() || (is_markov_ && is_plain_[problem])) {
       out.topRows(held_rows_) = held_vectors(problem).leftCols(out.cols());
       out.bottomRows(out.rows() - held_rows_).setZero();
@@ -114,6 +114,16 @@ class StateSource final : public WindowSource {
  private:
   using Kind = Predicted::Kind;
   static constexpr Index kWorthThreads = 160;
+
+  void require_target_in_range() const {
+    for (Index problem = 0; problem < count_; ++problem) {
+      try {
+        require_in_range(weights_, model_->state_cov[problem].diagonal(), "target");
+      } catch (const std::invalid_argument& error) {
+        refuse(problem_label(model_->shape, problem), error.what());
+      }
+    }
+  }
 
   bool is_markov() const {
     const Kind kind = horizon_.target.kind;
@@ -179,7 +189,12 @@ class StateSource final : public WindowSource {
     }
     std::vector<Index> others;
     for (Index problem = 0; problem < count_; ++problem) {
-      if (!is_plain_[problem]) others.push_back(problem);
+      if (is_plain_[problem]) continue;
+      if (model_->failed(problem)) {
+        write_failure(problem);
+      } else {
+        others.push_back(problem);
+      }
     }
     if (others.empty()) return;
     const lapack::SerialBlas serial(others.size() > 1 || threads == 1 ||
@@ -207,6 +222,14 @@ class StateSource final : public WindowSource {
                    Buffer<> work(work_size * simd::kMaxWidth);
                    kernel(job, begin, end, work.data());
                  });
+  }
+
+  void write_failure(Index problem) {
+    const ModeArrays out = arrays_.from(problem, held_rows_, modes_);
+    std::fill_n(out.correlations, modes_, kNaN);
+    std::fill_n(out.eigenvalues, modes_, kNaN);
+    held_vectors(problem).setConstant(kNaN);
+    ranks_[problem] = {0, 0};
   }
 
   std::optional<detail::StackedModes> stacked(Index problem) const {

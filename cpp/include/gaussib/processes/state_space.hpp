@@ -4,8 +4,8 @@
 #include <memory>
 #include <utility>
 
+#include "gaussib/processes/amended_modes.hpp"
 #include "gaussib/processes/kalman.hpp"
-#include "gaussib/processes/leading_modes.hpp"
 #include "gaussib/processes/sampling.hpp"
 #include "gaussib/processes/state_source.hpp"
 
@@ -21,11 +21,13 @@ class StateSpace {
       : StateSpace(batch(StackView::of(transition), StackView::of(process_cov),
                          StackView::of(observation), StackView::of(sensor_cov))) {}
 
-  /// The batch axes of the arguments broadcast.
+  /// The batch axes of the arguments broadcast. Under Errors::nan, a process that is unstable or
+  /// has a bad parameter gives NaN in every result.
   static StateSpace batch(const StackView& transition, const StackView& process_cov,
-                          const StackView& observation = {}, const StackView& sensor_cov = {}) {
-    return StateSpace(
-        std::make_shared<LinearModel>(transition, process_cov, nullptr, observation, sensor_cov));
+                          const StackView& observation = {}, const StackView& sensor_cov = {},
+                          Errors errors = Errors::raise) {
+    return StateSpace(std::make_shared<LinearModel>(transition, process_cov, nullptr, observation,
+                                                    sensor_cov, errors));
   }
 
   /// The exact samples, dt apart, of dx = drift x dt + noise of covariance diffusion_cov dt.
@@ -40,9 +42,10 @@ class StateSpace {
   /// `dt` holds 1 x 1 matrices.
   static StateSpace batch_from_sde(const StackView& drift, const StackView& diffusion_cov,
                                    const StackView& dt, const StackView& observation = {},
-                                   const StackView& sensor_cov = {}) {
+                                   const StackView& sensor_cov = {},
+                                   Errors errors = Errors::raise) {
     return StateSpace(
-        std::make_shared<LinearModel>(drift, diffusion_cov, &dt, observation, sensor_cov));
+        std::make_shared<LinearModel>(drift, diffusion_cov, &dt, observation, sensor_cov, errors));
   }
 
   const LinearModel& model() const { return *model_; }
@@ -76,13 +79,14 @@ class StateSpace {
 
   /// Every problem of the batch. A window of length kForever is cut where more would change
   /// nothing.
-  Batch bottlenecks(const Horizon& horizon = {}, const Options& options = {}) const {
+  Batch bottlenecks(const Horizon& horizon = {}, Options options = {}) const {
     horizon.validate();
     options.validate();
+    if (model_->errors == Errors::nan) options.errors = Errors::nan;
     const auto whole = std::make_shared<const StateSource>(model_, horizon, options.threads);
     std::shared_ptr<const Source> source = whole;
     if (options.modes < whole->sizes().modes) {
-      source = std::make_shared<LeadingModes>(whole, count_of(shape()), options.modes);
+      source = std::make_shared<AmendedModes>(whole, count_of(shape()), options.modes);
     }
     return Batch(source, shape(), options).with_layout({whole->windows().past, {}, {}});
   }

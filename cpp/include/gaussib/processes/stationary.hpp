@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <memory>
@@ -34,32 +35,8 @@ class Stationary {
                                   const ConstView& observation = Matrix(),
                                   const ConstView& sensor_cov = Matrix(),
                                   double precision = kEpsilon) {
-    return Stationary(autocov_of_spectrum(spectrum, precision), observation, sensor_cov, precision);
-  }
-
-  static Matrix autocov_of_spectrum(const Eigen::MatrixXcd& spectrum, double precision = kEpsilon) {
-    const Index d = spectrum.rows();
-    if (d == 0 || spectrum.cols() % d != 0 || spectrum.cols() < 2 * d) {
-      refuse("spectrum must hold a square matrix at each of two or more frequencies");
-    }
-    require_memory(32 * static_cast<double>(spectrum.size()), "the spectrum", "use a coarser grid");
-    const Index count = spectrum.cols() / d;
-    const Index period = 2 * (count - 1);
-    Eigen::MatrixXcd circle(d * d, period);
-    Matrix real_form(2 * d, 2 * d);
-    for (Index f = 0; f < count; ++f) {
-      const auto density = spectrum.middleCols(f * d, d);
-      detail::write_real_form(density, real_form);
-      try {
-        covariance_root(real_form, "it", precision);
-      } catch (const std::invalid_argument&) {
-        refuse("spectrum must be finite, Hermitian and positive semidefinite; spectrum[", f,
-               "] is not, and starts with ", density(0, 0).real());
-      }
-      circle.col((period - f) % period) = density.conjugate().reshaped();
-      circle.col(f) = density.reshaped();
-    }
-    return linalg::inverse_dft(circle).leftCols(count).real().reshaped(d, d * count);
+    return Stationary(detail::autocov_of_spectrum(spectrum, precision), observation, sensor_cov,
+                      precision);
   }
 
   /// Fractional Gaussian noise, whose autocovariance is known at every lag.
@@ -69,12 +46,7 @@ class Stationary {
     Matrix noise;
     detail::sensor_noise(detail::number(sensor_var), 1, noise);
     const auto blocks = [=](Index first, Index count) {
-      Matrix out(1, count);
-      for (Index k = 0; k < count; ++k) {
-        out(k) = variance * fractional_correlation(2 * hurst, static_cast<double>(first + k));
-        if (k % 65536 == 65535) check_interrupt();
-      }
-      return out;
+      return Matrix(variance * fractional_correlations(2 * hurst, first, count));
     };
     return {blocks, 1, kForever, Matrix(), noise};
   }
@@ -91,10 +63,9 @@ class Stationary {
     return moments_.autocov(moments_.observed(), lags);
   }
 
-  /// With `modes`, the stacked matrices are formed only if they are small or nearly singular.
-  Batch bottlenecks(const Horizon& horizon = {}, Options options = {}) const {
+  /// Refuses what cannot be asked of this process.
+  void validate(const Horizon& horizon) const {
     horizon.validate();
-    options.validate();
     if (horizon.past == kForever || horizon.future == kForever) {
       refuse(
           "past and future must be finite for a Stationary process; its autoregression(order) "
@@ -104,6 +75,12 @@ class Stationary {
     require_lags(std::max({horizon.past, horizon.future, reach, 1 - horizon.lag}),
                  "this past, future and lag");
     require_in_range(horizon.target.readout(observation()).signal, variances_, "target");
+  }
+
+  /// With `modes`, the stacked matrices are formed only if they are small or nearly singular.
+  Batch bottlenecks(const Horizon& horizon = {}, Options options = {}) const {
+    validate(horizon);
+    options.validate();
     options.precision = std::max(options.precision, precision_);
     return Batch(solve_windows({moments_, horizon}, options), {}, options)
         .with_layout({horizon.past, {}, {}});
@@ -162,9 +139,11 @@ class Stationary {
   Stationary(Blocks blocks, Index variables, Index lags, const ConstView& observation,
              const ConstView& sensor_cov)
       : lags_(lags), variances_(blocks(0, 1).diagonal()) {
-    const Sensor sensor(StackView::of(observation), StackView::of(sensor_cov), variables, {});
+    const Sensor sensor(StackView::of(observation), StackView::of(sensor_cov), variables, {},
+                        Errors::raise);
     const auto hidden = [blocks = std::move(blocks), variables](const Matrix& a, const Matrix& b,
                                                                 Index first, Index count) {
+      if (a.size() == 1 && b.size() == 1) return Matrix(a(0) * blocks(first, count) * b(0));
       const Matrix left = linalg::times(a, blocks(first, count));
       Matrix out(a.rows(), count * b.rows());
       for (Index k = 0; k < count; ++k) {
@@ -182,9 +161,10 @@ class Stationary {
     if (autocov.size() == 0 || autocov.cols() % d != 0) {
       refuse("autocov must hold a square matrix for each of one or more lags");
     }
-    for (Index k = 0; k < autocov.cols() / d; ++k) {
-      if (autocov.middleCols(k * d, d).allFinite()) continue;
-      refuse("autocov must be finite; found NaN or infinity at lag ", k);
+    if (!autocov.allFinite()) {
+      Index column = 0;
+      while (autocov.col(column).allFinite()) ++column;
+      refuse("autocov must be finite; found NaN or infinity at lag ", column / d);
     }
     return [table = std::make_shared<const Matrix>(autocov), d](Index first, Index count) {
       return Matrix(table->middleCols(first * d, count * d));
@@ -192,17 +172,30 @@ class Stationary {
   }
 
   // ½ (|k+1|ᵖ - 2 kᵖ + |k-1|ᵖ), which cancels at long lags unless it is summed as a series.
-  static double fractional_correlation(double power, double k) {
-    if (k < 4) {
-      return 0.5 * (std::pow(k + 1, power) + std::pow(std::abs(k - 1), power)) - std::pow(k, power);
+  static Matrix fractional_correlations(double power, Index first, Index count) {
+    std::array<double, 16> ratios{};  // of each term to the last, times k²
+    double j = 0;
+    for (double& ratio : ratios) {
+      ratio = (power - j) * (power - j - 1) / ((j + 1) * (j + 2));
+      j += 2;
     }
-    double term = std::pow(k, power);
-    double total = 0;
-    for (int j = 0; std::abs(term) > kEpsilon * std::abs(total); j += 2) {
-      term *= (power - j) * (power - j - 1) / ((j + 1) * (j + 2) * k * k);
-      total += term;
+    Matrix out(1, count);
+    for (Index i = 0; i < count; ++i) {
+      const auto k = static_cast<double>(first + i);
+      if (k < 4) {
+        out(i) =
+            0.5 * (std::pow(k + 1, power) + std::pow(std::abs(k - 1), power)) - std::pow(k, power);
+        continue;
+      }
+      const double small = 1 / (k * k);
+      double series = 0;
+      for (std::size_t term = k < 1024 ? ratios.size() : 3; term-- > 0;) {
+        series = ratios[term] * small * (1 + series);
+      }
+      out(i) = std::pow(k, power) * series;
+      if (i % 65536 == 65535) check_interrupt();
     }
-    return total;
+    return out;
   }
 
   void require_lags(Index needed, const char* request) const {
@@ -218,12 +211,13 @@ class Stationary {
     const Index count = std::min(lags_, static_cast<Index>(affordable) + 1);
     covariance_root(autocov.leftCols(d), "autocov[0]", precision_);
     const Tolerance tolerance(count * d, precision_);
+    Matrix eased = autocov.leftCols(d * std::min(lags_, 2 * count));
+    eased.diagonal() =
+        eased.diagonal().array() * (1 + tolerance.rounding * tolerance.margin()) + 1e-250;
+    if (detail::has_positive_spectrum(eased, count)) return;
     linalg::BlockToeplitz cov(count, 1, d, d);
-    for (Index k = 0; k < count; ++k) cov.diagonal(k) = autocov.middleCols(k * d, d);
-    for (Index i = 0; i < d; ++i) {
-      double& variance = cov.diagonal(0)(i, i);
-      variance = variance * (1 + tolerance.rounding * tolerance.margin()) + 1e-250;
-    }
+    cov.blocks() = eased.leftCols(d * count);
+    linalg::reverse_column_blocks(cov.blocks(), d);
     Index reached = 0;
     if (linalg::stream_cholesky(cov, [&](Index i, const auto&) { reached = i + 1; })) return;
     refuse("autocov is not positive semidefinite: no process has these covariances at lags 0 to ",

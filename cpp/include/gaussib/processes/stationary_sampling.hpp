@@ -9,15 +9,10 @@
 
 #include "gaussib/linalg/schur.hpp"
 #include "gaussib/processes/sampling.hpp"
+#include "gaussib/processes/spectra.hpp"
 #include "gaussib/processes/white_channels.hpp"
 
 namespace gaussib::detail {
-
-/// [[Re, -Im], [Im, Re]], which is positive semidefinite if and only if the Hermitian matrix is.
-template <class Hermitian>
-void write_real_form(const Hermitian& a, Matrix& out) {
-  out << a.real(), -a.imag(), a.imag(), a.real();
-}
 
 /// z[t] = weights (z[t-order], ..., z[t-1]) + noise of covariance noise_cov
 struct Prediction {
@@ -49,48 +44,65 @@ inline Prediction best_prediction(const LaggedMoments& moments, const Readout& z
   return {both.topRows(n - d).transpose(), both.bottomRows(d)};
 }
 
+/// Turns 2d unit noises, as d complex numbers, into ones of a singular spectral density. False if
+/// that is not positive semidefinite.
+inline bool colour_singular(const linalg::Complex* density, Index d, const Tolerance& tolerance,
+                            linalg::Complex* noise) {
+  Scratch root(2 * d, 2 * d);
+  Scratch white(2 * d, 1);
+  write_real_form(Eigen::MatrixXcd::Map(density, d, d), root);
+  white = ConstVectorMap(reinterpret_cast<const double*>(noise), 2 * d);
+  std::vector<Index> order(static_cast<std::size_t>(2 * d));
+  std::iota(order.begin(), order.end(), Index{0});
+  const Index rank = linalg::pivoted_cholesky(root, order.data(), tolerance.rounding);
+  std::fill_n(noise, d, 0);
+  for (Index i = 0; i < 2 * d; ++i) {
+    const Index used = std::min(i + 1, rank);
+    if (root.row(i).segment(used, i + 1 - used).norm() > tolerance.rounding * tolerance.margin()) {
+      return false;
+    }
+    const double value = root.row(i).head(used).dot(white.col(0).head(used));
+    const Index variable = order[static_cast<std::size_t>(i)];
+    noise[variable % d] += variable < d ? linalg::Complex(value, 0) : linalg::Complex(0, value);
+  }
+  return true;
+}
+
 /// By circulant embedding, with zeros past the `lags` that are known. False if that is not
 /// positive semidefinite. The channels are white.
 inline bool draw_by_embedding(const LaggedMoments& moments, const Readout& z, Index lags,
                               double precision, const Normals& normals, Matrix& out) {
   constexpr Index kMostExtraLags = 65536;
   const Index d = z.channels();
-  const Index reach = std::max(out.cols(), lags == kForever ? 1 : std::min(lags, kMostExtraLags));
-  const Index half = linalg::power_of_two_from(reach);
-  require_memory(static_cast<double>(half) * static_cast<double>(8 * d * d + 8 * d + 6),
+  const Index length = out.cols();
+  const Index reach = std::min(lags, std::max(length, lags == kForever ? 1 : kMostExtraLags));
+  const Index half = linalg::power_of_two_from((std::max(length, reach) + reach + 1) / 2);
+  require_memory(static_cast<double>(half) * static_cast<double>(6 * d * d + 6 * d + 2),
                  "the sample", "draw a shorter one");
-  const linalg::Fourier fourier(2 * half, 0);
-  Eigen::MatrixXcd spectra = Eigen::MatrixXcd::Zero(d * d, 2 * half);
-  const Index known = std::min(lags, half + 1);
-  moments.for_lags(z, z, 1 - known, known, [&](Index k, const auto& block) {
-    spectra.col(k < 0 ? k + 2 * half : k).real().reshaped(d, d) += block;
-  });
-  spectra.col(half) /= 2;
-  fourier.forward(spectra);
+  const linalg::RealFourier fourier(2 * half);
+  const Eigen::MatrixXcd spectrum =
+      circulant_spectrum(moments.autocov(z, std::min(lags, half + 1)), fourier);
 
   const Tolerance tolerance(half, precision);
-  const Matrix noise = normals(2 * d, 2 * half);
-  Eigen::MatrixXcd path = Eigen::MatrixXcd::Zero(d, 2 * half);
-  Matrix root(2 * d, 2 * d);
-  std::vector<Index> order(static_cast<std::size_t>(2 * d));
-  for (Index f = 0; f < 2 * half; ++f) {
-    write_real_form(spectra.col(f).reshaped(d, d), root);
-    std::iota(order.begin(), order.end(), Index{0});
-    const Index rank = linalg::pivoted_cholesky(root, order.data(), tolerance.rounding);
-    for (Index i = 0; i < 2 * d; ++i) {
-      const Index used = std::min(i + 1, rank);
-      if (root.row(i).segment(used, i + 1 - used).norm() >
-          tolerance.rounding * tolerance.margin()) {
-        return false;
+  const Matrix noise = normals(2 * d, half + 1) / std::sqrt(4 * static_cast<double>(half));
+  Eigen::MatrixXcd path =
+      Eigen::MatrixXcd::Map(reinterpret_cast<const linalg::Complex*>(noise.data()), d, half + 1);
+  for (const Index real : {Index{0}, half}) path.col(real) *= std::sqrt(2.0);
+  Eigen::MatrixXcd root(d, d);
+  for (Index f = 0; f <= half; ++f) {
+    linalg::Complex* values = &path(0, f);
+    for (Index i = 0; i < d * d; ++i) root(i) = spectrum(i, f);
+    if (factor_hermitian(root.data(), d)) {
+      for (Index i = d; i-- > 0;) {
+        values[i] *= root(i, i).real();
+        for (Index j = 0; j < i; ++j) values[i] += linalg::finite_product(root(i, j), values[j]);
       }
-      const double value = root.row(i).head(used).dot(noise.col(f).head(used));
-      const Index variable = order[static_cast<std::size_t>(i)];
-      path(variable % d, f) += variable < d ? linalg::Complex(value, 0) : linalg::Complex(0, value);
+    } else if (!colour_singular(&spectrum(0, f), d, tolerance, values)) {
+      return false;
     }
     if (f % 4096 == 4095) check_interrupt();
   }
-  fourier.backward(path);
-  out = path.leftCols(out.cols()).real() / std::sqrt(2 * static_cast<double>(half));
+  out = fourier.backward(std::move(path)).leftCols(length);
   return true;
 }
 

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "gaussib/linalg/schur.hpp"
+#include "gaussib/processes/sharpened.hpp"
 #include "gaussib/processes/white_channels.hpp"
 #include "gaussib/sources/leading.hpp"
 
@@ -22,8 +23,8 @@ class StationarySource final : public WindowSource {
   StationarySource(LaggedWindows windows, Index modes, double precision)
       : given_(std::move(windows)),
         input_(given_.moments, given_.input, precision),
-        white_{given_.moments, given_.horizon, input_.readout,
-               WhiteChannels(given_.moments, given_.target, precision).readout},
+        target_(given_.moments, given_.target, precision),
+        white_{given_.moments, given_.horizon, input_.readout, target_.readout},
         precision_(precision) {
     const Index n = white_.horizon.past * white_.input.channels();
     const Index m = white_.horizon.future * white_.target.channels();
@@ -90,6 +91,14 @@ class StationarySource final : public WindowSource {
     const Matrix explained = linalg::inner_products(cross, solved);  // Its error cancels below.
     out = linalg::inner_products(b, product) - explained - explained.transpose() +
           y_->covariance_of(solved, work);
+  }
+
+  /// Σy⁻¹ b
+  Matrix solve_y(const Matrix& b) const {
+    Matrix white = target_.to_white(b);
+    Buffer<> work;
+    y_->inverse.solve(white, white, work);
+    return target_.to_filters(white);
   }
 
  protected:
@@ -242,6 +251,7 @@ class StationarySource final : public WindowSource {
 
   LaggedWindows given_;
   WhiteChannels input_;
+  WhiteChannels target_;
   LaggedWindows white_;
   double precision_;
   std::shared_ptr<const Factored> x_;
@@ -262,25 +272,38 @@ inline std::shared_ptr<const Source> solve_windows(const LaggedWindows& windows,
   if (tries_structure && std::max(n, m) >= kWorthStructure) {
     const lapack::SerialBlas serial(options.threads == 1 || n < 16384);
     auto source = std::make_shared<StationarySource>(windows, options.modes, options.precision);
-    if (source->found()) return source;
+    if (source->found()) {
+      return SharpenedModes::of(source, windows,
+                                [&](const Matrix& b) { return source->solve_y(b); });
+    }
   }
   const auto size = static_cast<double>(n + m);
   require_memory(1.5 * size * size, "the stacked covariances",
                  tries_structure ? "they are needed because the windows are nearly singular or the "
                                    "modes many, so add sensor noise or use shorter windows"
                                  : "ask for the leading `modes` only");
-  Matrix x(n, n);
-  Matrix y(m, m);
-  Matrix yx(m, n);
+  Storage<> x(n, n);
+  Storage<> y(m, m);
+  Storage<> yx(m, n);
   windows.write_x(x);
   windows.write_y(y);
   windows.write_yx(yx);
+  std::shared_ptr<const Source> dense;
   try {
-    return solve_large({strided(x), strided(y), strided(yx.transpose()), options.precision},
-                       options.modes, options.threads);
+    dense = solve_large({strided(x), strided(y), strided(yx.transpose()), options.precision},
+                        options.modes, options.threads);
   } catch (const std::invalid_argument& error) {
     refuse("autocov is not positive semidefinite over these windows: ", error.what());
   }
+  const lapack::SerialBlas serial(options.threads == 1 || m < 512);
+  std::optional<bool> is_factored;
+  return SharpenedModes::of(dense, windows, [&](Matrix b) {
+    if (!is_factored) is_factored = linalg::cholesky(y);
+    if (!*is_factored) return Matrix(b.setConstant(kNaN));
+    linalg::solve_triangular(linalg::Side::left, y, linalg::Op::plain, b);
+    linalg::solve_triangular(linalg::Side::left, y, linalg::Op::transposed, b);
+    return b;
+  });
 }
 
 }  // namespace gaussib

@@ -22,14 +22,21 @@ struct WhiteChannels {
   Index count() const { return weights.cols(); }
 
   /// Turns columns of weights on windows of the white channels into weights on the given ones.
-  Matrix to_filters(const Matrix& white) const {
-    const Index samples = white.size() / count();
-    return linalg::times(weights, ConstMatrixMap(white.data(), count(), samples))
-        .reshaped(samples / white.cols() * weights.rows(), white.cols());
-  }
+  Matrix to_filters(const Matrix& white) const { return by_samples(weights, white); }
+
+  /// Turns columns of covariances with windows of the given channels into those with the white
+  /// ones.
+  Matrix to_white(const Matrix& given) const { return by_samples(weights.transpose(), given); }
 
   /// The given channels in terms of the white ones.
   Matrix colours() const { return linalg::times(cov, weights); }
+
+ private:
+  static Matrix by_samples(const Matrix& map, const Matrix& columns) {
+    const Index samples = columns.size() / map.cols();
+    return linalg::times(map, ConstMatrixMap(columns.data(), map.cols(), samples))
+        .reshaped(samples / columns.cols() * map.rows(), columns.cols());
+  }
 };
 
 }  // namespace gaussib

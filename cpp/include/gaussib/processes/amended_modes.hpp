@@ -1,18 +1,17 @@
-// `modes=` for a source that finds all its modes anyway.
+// Sources that change another source's modes, and serve its covariances.
 #pragma once
 
 #include <memory>
 #include <utility>
 
 #include "gaussib/bottleneck/source.hpp"
-#include "gaussib/support/memory.hpp"
 
 namespace gaussib {
 
-/// Shows only the leading modes of each of another source's `problems`.
-class LeadingModes final : public Source {
+/// Holds a copy of the leading `modes` of each of another source's `problems`, and shows no others.
+class AmendedModes : public Source {
  public:
-  LeadingModes(std::shared_ptr<const Source> whole, Index problems, Index modes)
+  AmendedModes(std::shared_ptr<const Source> whole, Index problems, Index modes)
       : whole_(std::move(whole)), correlations_(modes, problems), eigenvalues_(modes, problems) {
     for (Index problem = 0; problem < problems; ++problem) {
       const Spectrum all = whole_->spectrum(problem);
@@ -29,6 +28,7 @@ class LeadingModes final : public Source {
   }
 
   Ranks ranks(Index problem) const override { return whole_->ranks(problem); }
+  double precision() const override { return whole_->precision(); }
   double information(Index problem) const override { return whole_->information(problem); }
   void vectors(Index problem, View out) const override { whole_->vectors(problem, out); }
   void cov_x(Index problem, View out) const override { whole_->cov_x(problem, out); }
@@ -45,6 +45,12 @@ class LeadingModes final : public Source {
 
   void conditional(Index problem, const ConstView& b, View out) const override {
     whole_->conditional(problem, b, out);
+  }
+
+ protected:
+  void set_mode(Index problem, Index i, const Mode& mode) {
+    correlations_(i, problem) = mode.correlation;
+    eigenvalues_(i, problem) = mode.eigenvalue;
   }
 
  private:
