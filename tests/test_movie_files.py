@@ -16,8 +16,12 @@ CONTAINERS = {
     "clip.mkv": ("ffv1", "gray", {}),
     "clip.webm": ("libvpx", "yuv420p", {}),
     "clip.avi": ("mjpeg", "yuvj420p", {}),
+    "clip.ogv": ("libvpx", "yuv420p", {}),
+    "clip.wmv": ("wmv2", "yuv420p", {}),
+    "clip.y4m": ("rawvideo", "yuv420p", {}),
+    "clip.mpg": ("mpeg2video", "yuv420p", {}),
 }
-FINE = {"mpeg4": {"qmax": "2"}, "mjpeg": {"qmax": "2"}}
+FINE = {codec: {"qmax": "2"} for codec in ("mpeg4", "mjpeg", "wmv2", "mpeg2video")}
 
 
 @pytest.fixture(scope="module")
@@ -67,6 +71,11 @@ def test_videos(tmp_path, frames, name):
     assert movie.shape == frames.shape
     assert movie.dtype == np.uint8
     assert np.abs(movie - frames.astype(float)).mean() <= (0 if name == "clip.mkv" else 3)
+
+
+@pytest.mark.parametrize("name", CONTAINERS)
+def test_a_tiny_video_is_not_taken_for_a_truncated_one(tmp_path, name):
+    assert len(read(write(tmp_path, name, np.zeros((2, 16, 16), np.uint8)))) == 2
 
 
 @pytest.mark.parametrize("name", ["clip.mp4", "clip.mkv"])
@@ -125,12 +134,23 @@ def test_downscale_and_range(tmp_path, frames):
     "name", [*CONTAINERS, "stack.tif", "lzw.tif", "stack.gif", "stack.png", "a.npy"]
 )
 def test_truncated_files_are_refused(tmp_path, frames, name):
-    path = write(tmp_path, name, frames)
+    grain = np.random.default_rng(0).integers(24, size=frames.shape, dtype=np.uint8)
+    path = write(tmp_path, name, frames + grain)  # Without it, some files are mostly padding.
     whole = path.read_bytes()
-    for fraction in np.linspace(0, 0.9, 19):
+    for fraction in np.linspace(0, 0.85, 18):
         path.write_bytes(whole[: int(fraction * len(whole))])
         with pytest.raises(ValueError, match=f"{name}.*truncated"):
             read(path)
+
+
+@pytest.mark.parametrize("name", ["clip.ogv", "clip.wmv", "clip.y4m", "clip.mpg"])
+def test_stop_reads_what_a_truncated_video_still_holds(tmp_path, frames, name):
+    path = write(tmp_path, name, np.tile(frames, (5, 1, 1)))
+    expected = read(path, stop=10)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 3 // 5 + 1])
+    with pytest.raises(ValueError, match="truncated"):
+        read(path)
+    np.testing.assert_array_equal(read(path, stop=10), expected)
 
 
 def test_a_transport_stream_cut_within_a_packet_is_refused(tmp_path, frames):

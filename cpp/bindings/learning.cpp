@@ -1,6 +1,7 @@
 // gaussib._core.learning
 #include "arrays.hpp"
 #include "gaussib/filters/sample_objective.hpp"
+#include "gaussib/filters/triggered_average.hpp"
 #include "module.hpp"
 
 namespace gaussib::python {
@@ -20,6 +21,37 @@ WindowMatrix make_windows(const Doubles& samples, std::vector<Index> offsets, In
   runs.reserve(starts.size());
   for (Index i = 0; i < starts.size(); ++i) runs.push_back({starts.at(i), counts.at(i)});
   return {flat_view(samples), std::move(offsets), taps, runs};
+}
+
+/// The output of the filters on every window of `past` samples, less `mean`, of each trial.
+py::array filter_trials(const py::array& series, const Doubles& filters, const Doubles& mean,
+                        Index past) {
+  const StackView view = stack_view(series);
+  const ConstMatrixMap columns = columns_of(filters);
+  if (past < 1 || mean.size() != columns.rows()) refuse("mean must have a value for each weight");
+  const Index windows = linalg::window_count(view.rows, view.cols, past, columns.rows());
+  return computed(extended(view.shape, {windows, columns.cols()}), [&](double* out) {
+    linalg::filter_trials(view, columns, flat_view(mean), out, 0);
+  });
+}
+
+/// The number of windows, each cell's spikes in them, and the averages as (cells, weights).
+py::tuple triggered_average(const std::vector<py::array>& stimuli,
+                            const std::vector<py::array>& counts, Index past, Index lag) {
+  std::vector<std::pair<StackView, StackView>> trials;
+  trials.reserve(stimuli.size());
+  for (std::size_t i = 0; i < stimuli.size(); ++i) {
+    trials.emplace_back(stack_view(stimuli[i]), stack_view(counts.at(i)));
+  }
+  TriggeredAverage sums(trials.at(0).first.cols, trials[0].second.cols, past, lag);
+  without_gil([&] {
+    for (const auto& [stimulus, spikes] : trials) {
+      sums.add(stimulus, spikes);
+      check_interrupt();
+    }
+  });
+  return py::make_tuple(sums.windows(), to_flat_array(sums.spikes()),
+                        to_array(sums.averages().transpose()));
 }
 
 }  // namespace
@@ -51,6 +83,15 @@ const Part kLearning("learning", [](py::module_& module) {
                               to_array(at.predictor_gradient.transpose()));
       });
 
+  // Once SciPy's BLAS threads are woken, they spin on the CPUs that an objective needs.
+  module.def("with_serial_blas", [](const py::function& work) {
+    load_lapack();
+    const lapack::SerialBlas serial;
+    return work();
+  });
+  module.def("require_memory", require_memory);
+  module.def("triggered_average", triggered_average);
+  module.def("filter_trials", filter_trials);
   module.def("blurred_entropy", [](const Doubles& points, int threads) {
     const ConstMatrixMap given = columns_of(points);
     return without_gil([&] {

@@ -8,13 +8,16 @@ import numpy as np
 from gaussib._arguments import Array, thread_count
 from gaussib._bottleneck import Bottleneck
 from gaussib._core import learning
+from gaussib._learning.apply import filter_stack
 from gaussib._learning.geometry import Geometry
 from gaussib._learning.limits import check_count, check_sampling, non_negative
 from gaussib._learning.search import Search
-from gaussib._learning.signal import filter_stack, signals
+from gaussib._learning.signal import signals
 from gaussib._learning.windows import Windows
 from gaussib._points import Score
 from gaussib._recordings.series import Series, as_trials
+
+_LARGEST_OUTPUT = 1e12
 
 
 def evaluate_filters(
@@ -46,16 +49,30 @@ def evaluate_filters(
     matrix = matrix[matrix.any(axis=1)]
     check_count("filters", len(matrix))
     workers = thread_count(threads)
+    return learning.with_serial_blas(lambda: _cross_fitted(windows, matrix, rate, workers))
+
+
+def _cross_fitted(windows: Windows, matrix: Array, rate: float | None, workers: int) -> Score:
     gaussian = windows.gaussian(workers)
-    if rate is not None:
-        matrix = matrix * gain_for_rate(windows, matrix, rate, workers)
-    if not matrix.any():
+    size = np.abs(matrix).max(initial=0)
+    if size:  # Turned to uncorrelated outputs, the code needs a smaller grid.
+        matrix = matrix / size
+        matrix = np.linalg.eigh(matrix @ gaussian.cov_x @ matrix.T)[1].T @ matrix
+    gain = size if rate is None else gain_for_rate(windows, gaussian, matrix, rate, workers)
+    if gain == 0:
         return Score(0.0, 0.0, 1.0)
-    matrix = np.linalg.eigh(matrix @ gaussian.cov_x @ matrix.T)[1].T @ matrix  # a smaller grid
+    if float(gain) * deviation(matrix, gaussian) > _LARGEST_OUTPUT:
+        raise ValueError(
+            f"the filters' output must be below {_LARGEST_OUTPUT:g} noise units; scale them down, "
+            "or give a rate"
+        )
+    matrix = gain * matrix
     halves = windows.split(0.5, apart=False)
     predictors = []
     for half in halves:
-        geometry = Geometry(half.gaussian(workers), stack.shape[1:], windows.future)
+        geometry = Geometry(
+            half.gaussian(workers), (windows.past, *windows.x.shape), windows.future
+        )
         predictors.append(Search(half, geometry, len(matrix), workers).best_predictor(matrix))
     return score(matrix, list(zip(halves, predictors[::-1], strict=True)), gaussian, workers)
 
@@ -75,24 +92,31 @@ def score(
     return Score(rate, relevance, relevance / best if best > 0 else 1.0)
 
 
-def gain_for_rate(windows: Windows, filters: Array, rate: float, threads: int) -> float:
+def deviation(filters: Array, gaussian: Bottleneck) -> float:
+    """The root of the summed variances of the filters' outputs."""
+    return math.sqrt(max(np.sum(filters @ gaussian.cov_x * filters), 0))
+
+
+def gain_for_rate(
+    windows: Windows, gaussian: Bottleneck, filters: Array, rate: float, threads: int
+) -> float:
     from scipy.optimize import brentq
 
     rate = non_negative("rate", rate)
     if rate == 0:
         return 0.0
     check_sampling(windows.count, rate)
-    code = windows.matrices()[0].apply(filters, threads) if len(filters) else np.zeros((1, 1))
-    variance = code.var(axis=0).sum()
-    if variance == 0:
+    spread = deviation(filters, gaussian)
+    if spread == 0:
         raise ValueError(f"the filters' output is constant, so no gain gives it a rate of {rate}")
+    code = windows.matrices()[0].apply(filters, threads)
 
     def excess(gain: float) -> float:
         return learning.blurred_entropy(gain * code, threads) - rate
 
     # No code has a higher rate than a white Gaussian one of its variance.
     k = code.shape[1]
-    gain = math.sqrt(k * (4 ** (rate / k) - 1) / variance)
+    gain = math.sqrt(k * math.expm1(2 * math.log(2) * rate / k)) / spread
     for _ in range(16):
         if excess(gain) > 0:
             return float(brentq(excess, 0, gain, xtol=1e-7 * gain)) if excess(0) < 0 else gain

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from gaussib._arguments import AXES, Array, curve_target, integer, thread_count
+from gaussib._core import learning
 from gaussib._learning.evaluate import gain_for_rate, score
 from gaussib._learning.geometry import Geometry
 from gaussib._learning.limits import check_count, check_sampling, measurable_rate, non_negative
@@ -16,6 +18,7 @@ from gaussib._learning.windows import Windows
 from gaussib._recordings.series import Series
 
 _SILENT = 1e-3  # a filter whose output has less variance than this is switched off
+_MOST_SMOOTHNESS = 1000
 
 
 def learn_filters(
@@ -52,8 +55,7 @@ def learn_filters(
     if value.ndim:
         raise ValueError(f"{AXES[axis]} must be one number; learn_filter_path takes several")
     windows = Windows.of(*signals(series, target), past, future, lag)
-    learner = _Learner(windows, count, smoothness, holdout, starts, threads)
-    return learner.path(AXES[axis], [value])[0]
+    return _path(windows, AXES[axis], [value], count, smoothness, holdout, starts, threads)[0]
 
 
 def learn_filter_path(
@@ -79,8 +81,11 @@ def learn_filter_path(
     if values.ndim != 1:
         raise ValueError(f"{AXES[axis]} must be a list of numbers; found shape {values.shape}")
     windows = Windows.of(*signals(series, target), past, future, lag)
-    learner = _Learner(windows, count, smoothness, holdout, starts, threads)
-    return learner.path(AXES[axis], list(values))
+    return _path(windows, AXES[axis], list(values), count, smoothness, holdout, starts, threads)
+
+
+def _path(windows: Windows, axis: str, values: list[Array], *options: Any) -> list[LearnedFilters]:
+    return learning.with_serial_blas(lambda: _Learner(windows, *options).path(axis, values))
 
 
 class _Learner:
@@ -96,6 +101,8 @@ class _Learner:
         self._count, self._starts = integer("count", count, 1), integer("starts", starts, 1)
         check_count("count", self._count)
         smoothness = non_negative("smoothness", smoothness)
+        if smoothness > _MOST_SMOOTHNESS:
+            raise ValueError(f"smoothness must be at most {_MOST_SMOOTHNESS}; found {smoothness:g}")
         if not 0 < non_negative("holdout", holdout) < 1:
             raise ValueError(f"holdout must lie between 0 and 1; found {holdout}")
         self._threads = thread_count(threads)
@@ -155,7 +162,9 @@ class _Learner:
     def _result(self, axis: str, value: float, point: Point) -> LearnedFilters:
         filters, predictor, beta = point.filters, point.predictor, value
         if axis == "rate":
-            gain = gain_for_rate(self._heldout, filters, value, self._threads)
+            gain = gain_for_rate(
+                self._heldout, self._heldout_gaussian, filters, value, self._threads
+            )
             filters, predictor = gain * filters, gain * predictor
             beta = 1 / point.price if point.price > 0 else math.inf
         heldout, training = self._heldout, self._training

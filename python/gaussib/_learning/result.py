@@ -7,10 +7,10 @@ import numpy as np
 
 from gaussib._arguments import Array, Seed
 from gaussib._channels import Channels
+from gaussib._learning.apply import filter_series
 from gaussib._learning.evaluate import evaluate_filters
-from gaussib._learning.signal import filter_series
 from gaussib._points import Score
-from gaussib._recordings.series import Series, as_trials
+from gaussib._recordings.series import Series
 from gaussib._state import State, Stateful
 
 
@@ -85,9 +85,7 @@ class LearnedFilters(Stateful, kind="learned_filters"):
         def finish(code: Array) -> Array:
             return code if noise is None else code + noise.standard_normal(code.shape)
 
-        return filter_series(
-            as_trials(series, names=self.channels), self.filters, self.mean, finish
-        )
+        return filter_series(series, self.filters, self.mean, self.channels, finish)
 
     def __repr__(self) -> str:
         return (

@@ -1,17 +1,19 @@
 """A series as one flat array of samples, which is what the core's window matrices view."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from gaussib._arguments import Array, real_array
+from gaussib._arguments import Array
 from gaussib._core import learning
 from gaussib._recordings.series import Series, Trials, as_trials
 from gaussib.movies import Patches
+
+_LARGEST = 1e150
+_PROBES = np.arange(2048) * (math.sqrt(5) - 1) / 2 % 1  # even, and in step with no rhythm
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,8 @@ class Signal:
     """Centred samples, with time running fastest. Trial i is samples[starts[i]:][:lengths[i]]."""
 
     values: Array
+    tamed: Array
+    """The same with far outliers clipped, since one of them can ruin a covariance."""
     shape: tuple[int, ...]
     """Of one sample."""
     strides: tuple[int, ...]
@@ -47,26 +51,41 @@ class Signal:
                 f"{lengths.sum()} samples of {sorted(found)} channels"
             )
         shape = trials.sample_shape or tuple(found)
+        _require_room(math.prod(shape) * int(lengths.sum()))
         values = np.empty((math.prod(shape), lengths.sum()))
         np.concatenate([array.T for array in arrays if len(array)], axis=1, out=values)
-        mean = _centre(values, trials.name).reshape(shape)
+        mean, tamed = _centre(values, trials.name)
         strides = tuple(values.shape[1] * math.prod(shape[i + 1 :]) for i in range(len(shape)))
         starts = np.cumsum(lengths) - lengths
         movie = trials.items if isinstance(trials.items, Patches) else None
-        return cls(values.ravel(), shape, strides, starts, lengths, mean, trials.names, movie)
+        return cls(
+            values.ravel(),
+            tamed.ravel(),
+            shape,
+            strides,
+            starts,
+            lengths,
+            mean.reshape(shape),
+            trials.names,
+            movie,
+        )
 
     @classmethod
     def of_patches(cls, patches: Patches) -> "Signal":
         """Pixel after pixel, so that patches share them."""
         time, _, width = patches.frames.shape
+        _require_room(patches.frames.size)
         values = np.array(np.moveaxis(patches.frames, 0, -1), np.float64, order="C").reshape(1, -1)
-        mean = np.full(patches.sample_shape, _centre(values, "frames").item())
+        level, tamed = _centre(values, "frames")
+        mean = np.full(patches.sample_shape, level.item())
         rows, columns = patches.stride * np.indices(patches.positions).reshape(2, -1)
         first, after = np.transpose(patches.shots)
         starts = np.add.outer(first, (rows * width + columns) * time).ravel()
         lengths = np.repeat(after - first, len(rows))
         strides = (width * time, time)
-        return cls(values.ravel(), mean.shape, strides, starts, lengths, mean, None, patches)
+        return cls(
+            values.ravel(), tamed.ravel(), mean.shape, strides, starts, lengths, mean, None, patches
+        )
 
     @property
     def offsets(self) -> list[int]:
@@ -74,13 +93,24 @@ class Signal:
         return list((self.strides @ places).tolist())
 
     @property
-    def samples(self) -> Array:
+    def tamed_samples(self) -> Array:
         """A view of all trials and what lies between them, (time, *shape)."""
         shape = (len(self.values) - self.offsets[-1], *self.shape)
-        return as_strided(self.values, shape, [8 * s for s in (1, *self.strides)], writeable=False)
+        return as_strided(self.tamed, shape, [8 * s for s in (1, *self.strides)], writeable=False)
 
-    def matrix(self, taps: int, starts: Array, counts: Array) -> learning.WindowMatrix:
-        return learning.WindowMatrix(self.values, self.offsets, taps, starts, counts)
+    @cached_property
+    def bounded(self) -> Array:
+        """The values, with only glitches clipped. A lone point has the same entropy wherever it
+        lies, but the error of its gradient grows with its distance."""
+        if np.may_share_memory(self.values, self.tamed):
+            return self.values
+        return self.values.clip(-200 * np.abs(self.tamed), 200 * np.abs(self.tamed))
+
+    def matrix(
+        self, taps: int, starts: Array, counts: Array, bounded: bool = False
+    ) -> learning.WindowMatrix:
+        values = self.bounded if bounded else self.values
+        return learning.WindowMatrix(values, self.offsets, taps, starts, counts)
 
 
 def signals(series: Series, target: Series) -> tuple[Signal, Signal]:
@@ -91,59 +121,37 @@ def signals(series: Series, target: Series) -> tuple[Signal, Signal]:
     return Signal.of_trials(as_trials(series)), Signal.of_trials(as_trials(target, "target"))
 
 
-def _centre(values: Array, name: str) -> Array:
-    """Takes each row's mean off, in place."""
-    if np.isinf(values).any():
+def _require_room(values: int) -> None:
+    learning.require_memory(values, "a float64 copy of the series", "use a part of it")
+
+
+def _centre(values: Array, name: str) -> tuple[Array, Array]:
+    """Centres each row in place. Returns the means, and the rows with outliers clipped."""
+    lowest, highest = (extreme.reduce(values, axis=1) for extreme in (np.fmin, np.fmax))
+    if np.isinf(lowest).any() or np.isinf(highest).any():
         raise ValueError(f"{name} holds infinity; mark missing samples with NaN")
-    known = ~np.isnan(values)
-    mean: Array = values.sum(axis=1, where=known) / np.maximum(known.sum(axis=1), 1)
+    if (lowest < -_LARGEST).any() or (highest > _LARGEST).any():
+        raise ValueError(f"{name} holds samples beyond {_LARGEST:g}, whose squares overflow")
+    low, high = _fences(values)
+    tamed = values
+    if (lowest < low).any() or (highest > high).any():
+        tamed = values.clip(low[:, None], high[:, None])
+    mean: Array = tamed.mean(axis=1)
+    for row in np.flatnonzero(np.isnan(mean)):
+        mean[row] = 0 if np.isnan(lowest[row]) else np.nanmean(tamed[row])
     values -= mean[:, None]
-    return mean
+    if tamed is not values:
+        tamed -= mean[:, None]
+    return mean, tamed
 
 
-def filter_stack(name: str, filters: Any, shape: tuple[int, ...]) -> Array:
-    """(count, past, *shape), from that or one filter. One channel needs no axes."""
-    given = real_array(name, filters)
-    if not np.isfinite(given).all():
-        raise ValueError(f"{name} holds NaN or infinity")
-    pixels = math.prod(shape)
-    for sample in (shape, (pixels,), *([(1, 1), ()] if pixels == 1 else [])):
-        axes = given.ndim - len(sample)
-        if axes in (1, 2) and given.shape[axes:] == sample and given.shape[axes - 1]:
-            count = len(given) if axes == 2 else 1
-            return given.reshape(count, given.shape[axes - 1], *shape).astype(np.float64)
-    raise ValueError(
-        f"{name} must be shaped (past, {', '.join(map(str, shape))}), as the series' samples, "
-        f"with an axis before that for several; found {given.shape}"
-    )
-
-
-def filter_series(
-    series: Series, filters: Array, mean: Array, finish: Callable[[Array], Array]
-) -> Any:
-    """finish(filters (window - mean)) for every whole window of each trial, (windows, count).
-
-    The results are arranged as the trials were: alone, in one array, or in a list.
-    """
-    trials = as_trials(series)
-    signal = Signal.of(trials)
-    count, past = filters.shape[:2]
-    if signal.mean.size != mean.size:
-        raise ValueError(
-            f"series must have {mean.size} channels, with time as the first axis; "
-            f"found {signal.mean.size}"
-        )
-    counts = np.maximum(signal.lengths - past + 1, 0)
-    if not counts.any():
-        raise ValueError(
-            f"series must have at least past = {past} samples; found {signal.lengths.max()}"
-        )
-    windows = signal.matrix(past, signal.starts[counts > 0], counts[counts > 0])
-    code = windows.apply(filters.reshape(count, -1), 0)
-    code += filters.sum(axis=1).reshape(count, -1) @ (signal.mean.ravel() - mean.ravel())
-    code = finish(code)
-    if trials.single:
-        return code
-    if np.all(counts == counts[0]):
-        return code.reshape(len(counts), -1, *code.shape[1:])
-    return np.split(code, np.cumsum(counts)[:-1])
+def _fences(values: Array) -> tuple[Array, Array]:
+    """The central 98% of each row, widened by five times itself on each side."""
+    length = values.shape[1]
+    probes = values if length <= len(_PROBES) else values[:, (_PROBES * length).astype(np.intp)]
+    ordered = np.sort(probes, axis=1)  # NaN comes last.
+    last = np.maximum(np.isfinite(ordered).sum(axis=1) - 1, 0)
+    rows, tail = np.arange(len(values)), (last + 99) // 100
+    low, high = ordered[rows, tail], ordered[rows, last - tail]
+    margin = np.where(high > low, 5 * (high - low), np.inf)
+    return np.fmax(low - margin, -np.inf), np.fmin(high + margin, np.inf)

@@ -83,16 +83,18 @@ class Windows:
     def count(self) -> int:
         return int((self.afters - self.firsts).sum())
 
-    def matrices(self) -> tuple[learning.WindowMatrix, learning.WindowMatrix]:
+    def matrices(
+        self, *, bounded: bool = False
+    ) -> tuple[learning.WindowMatrix, learning.WindowMatrix]:
         """X and Y, both with the newest sample first."""
         counts = self.afters - self.firsts
         return (
-            self.x.matrix(self.past, self.firsts - self.past + 1, counts),
-            self.y.matrix(self.future, self.firsts + self.lag, counts),
+            self.x.matrix(self.past, self.firsts - self.past + 1, counts, bounded),
+            self.y.matrix(self.future, self.firsts + self.lag, counts, bounded),
         )
 
     def gaussian(self, threads: int, *, correct: bool = False) -> Bottleneck:
-        """The Gaussian problem with the covariances of exactly these windows."""
+        """The Gaussian problem with the covariances of these windows, far outliers clipped."""
         starts, stops = self.firsts - self.lead, self.afters + self.trail
         return fit(
             _Stretches(self.x, starts, stops),
@@ -121,7 +123,8 @@ class Windows:
             raise ValueError(
                 f"the series is too short: windows span {self.span} samples, so its last "
                 f"{fraction:.0%} holds {last.count} and the rest {early.count}, but each part "
-                f"needs at least {needed}; use a longer recording or shorter windows"
+                f"needs at least {needed}; use a longer recording or shorter windows, and check "
+                "that time is the first axis"
             )
         return early, last
 
@@ -154,7 +157,7 @@ class _Stretches(Sequence[Array]):
     def __init__(self, signal: Signal, starts: Array, stops: Array) -> None:
         self.sample_shape = signal.shape
         self.redundancy = 1.0 if signal.movie is None else signal.movie.redundancy
-        self._samples, self._starts, self._stops = signal.samples, starts, stops
+        self._samples, self._starts, self._stops = signal.tamed_samples, starts, stops
 
     def __len__(self) -> int:
         return len(self._starts)

@@ -5,17 +5,31 @@ import glob
 import itertools
 import os
 import re
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from gaussib._arguments import Array, integer
+from gaussib._core import learning
 from gaussib._state import PathLike
-from gaussib.movies._decode import IMAGE_SUFFIXES, array_frames, image_frames, video_frames
+from gaussib.movies._decode import (
+    IMAGE_SUFFIXES,
+    array_frames,
+    image_frames,
+    video_frames,
+    video_length,
+)
 
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # ITU-R BT.601
+_BLOCK_VALUES = 2**19
+_READERS: dict[str, Callable[[Path], Iterable[Array]]] = {
+    "array": array_frames,
+    "image": image_frames,
+    "video": video_frames,
+}
 
 
 def read(
@@ -38,19 +52,41 @@ def read(
         stop: The frame after the last to keep. The rest of the file is not read.
 
     Raises:
-        ValueError: If a file is unreadable, damaged or truncated.
+        ValueError: If a file is unreadable, damaged or truncated, or too large for memory.
         OSError: If it is missing or cannot be opened.
     """
     factor, first = integer("downscale", downscale, 1), integer("start", start, 0)
     last = None if stop is None else integer("stop", stop, first + 1)
     files = _files(path)
+    if len(files) == 1 and _kind(files[0]) == "array":
+        return _read_array(files[0], first, last, factor)
     with closing(_alike_frames(files)) as frames:
-        kept = (_shrunk(_grey(frame), factor) for frame in itertools.islice(frames, first, last))
+        chosen = itertools.islice(frames, first, last)
+        kept = (_shrunk(_grey(frame[None]), factor)[0] for frame in chosen)
         head = next(kept, None)
-        if head is None:
-            raise ValueError(f"{files[0]} has no frames" + (f" from {first} on" if first else ""))
-        frame_type = np.dtype((head.dtype.newbyteorder("="), head.shape))
+        length = sum(map(_stated_length, files))
+        frame_type = _frame_type(files[0], head, len(range(length)[first:last]), first)
         return np.fromiter(itertools.chain([head], kept), frame_type)
+
+
+def _read_array(file: Path, first: int, last: int | None, factor: int) -> Array:
+    """Many frames at a time, which is far faster for small ones."""
+    frames = array_frames(file)[first:last]
+    head = _shrunk(_grey(frames[:1]), factor)[0] if len(frames) else None
+    movie = np.empty(len(frames), _frame_type(file, head, len(frames), first))
+    step = _BLOCK_VALUES // frames[0].size + 1
+    for begin in range(0, len(frames), step):
+        movie[begin : begin + step] = _shrunk(_grey(frames[begin : begin + step]), factor)
+    return movie
+
+
+def _frame_type(file: Path, head: Array | None, length: int, first: int) -> np.dtype[Any]:
+    """That of the first frame to keep, if there is one and `length` of them fit in memory."""
+    if head is None:
+        raise ValueError(f"{file} has no frames" + (f" from {first} on" if first else ""))
+    remedy = "read it with downscale, or in parts with start and stop"
+    learning.require_memory(length * head.nbytes / 8, f"the {length} frames", remedy)
+    return np.dtype((head.dtype.newbyteorder("="), head.shape))
 
 
 def _files(path: PathLike | Iterable[PathLike]) -> list[Path]:
@@ -86,39 +122,48 @@ def _natural_order(file: Path) -> list[int | str]:
 def _alike_frames(files: list[Path]) -> Generator[Array, None, None]:
     expected = None
     for file in files:
-        for frame in _frames(file):
-            found = f"{frame.shape} {frame.dtype.name}"
+        for frame in _READERS[_kind(file)](file):
+            found = frame.shape, frame.dtype.newbyteorder("=")
             expected = expected or found
             if found != expected:
                 raise ValueError(
-                    f"all frames must have one size and type, but {file} has one of {found} "
-                    f"after frames of {expected}"
+                    f"all frames must have one size and type, but {file} has one of {found[0]} "
+                    f"{found[1]} after frames of {expected[0]} {expected[1]}"
                 )
             yield frame
 
 
-def _frames(file: Path) -> Iterator[Array]:
+def _kind(file: Path) -> str:
     suffix = file.suffix.lower()
-    if suffix == ".npy":
-        return array_frames(file)
-    return image_frames(file) if suffix in IMAGE_SUFFIXES else video_frames(file)
+    return "array" if suffix == ".npy" else "image" if suffix in IMAGE_SUFFIXES else "video"
 
 
-def _grey(frame: Array) -> Array:
-    return frame if frame.ndim == 2 else frame[..., :3] @ _LUMA
+def _stated_length(file: Path) -> int:
+    """About how many frames a file has, as far as that is quickly known."""
+    if _kind(file) == "array":
+        return len(array_frames(file))
+    return video_length(file) if _kind(file) == "video" else 1
 
 
-def _shrunk(frame: Array, factor: int) -> Array:
+def _grey(frames: Array) -> Array:
+    return frames if frames.ndim == 3 else frames[..., :3] @ _LUMA
+
+
+def _shrunk(frames: Array, factor: int) -> Array:
     if factor == 1:
-        return frame
-    height, width = frame.shape[0] // factor, frame.shape[1] // factor
+        return frames
+    height, width = (side // factor for side in frames.shape[1:])
     if height == 0 or width == 0:
         raise ValueError(
-            f"downscale must be at most {min(frame.shape)} for frames of {frame.shape[0]} x "
-            f"{frame.shape[1]}; found {factor}"
+            f"downscale must be at most {min(frames.shape[1:])} for frames of {frames.shape[1]} x "
+            f"{frames.shape[2]}; found {factor}"
         )
-    dtype = np.promote_types(frame.dtype, np.float32)
-    bands = frame[: height * factor, : width * factor].reshape(height, factor, -1)
-    blocks = bands.sum(axis=1, dtype=dtype).reshape(height, width, factor)
-    means: Array = np.einsum("ijk->ij", blocks) / factor**2
+    dtype = np.promote_types(frames.dtype, np.float32)
+    bands = frames[:, : height * factor, : width * factor].reshape(-1, factor, width * factor)
+    is_narrow = frames.dtype == np.uint8 and factor <= 256
+    blocks = bands.sum(axis=1, dtype=np.uint16 if is_narrow else dtype).reshape(-1, factor)
+    sums = blocks[:, 0].astype(dtype)
+    for column in range(1, factor):
+        sums += blocks[:, column]
+    means: Array = sums.reshape(-1, height, width) / factor**2
     return means

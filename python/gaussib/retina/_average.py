@@ -1,12 +1,15 @@
 """Spike-triggered averages."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gaussib._arguments import Array, real_array
+from gaussib._arguments import Array, integer, real_array
+from gaussib._core import learning
 from gaussib._learning.limits import non_negative
 from gaussib._recordings import Moments
+from gaussib._recordings.series import Trials, as_trials
 
 _RIDGES = np.geomspace(1e-10, 1e3, 131)
 
@@ -22,12 +25,12 @@ class Experiment(NamedTuple):
     @classmethod
     def of(cls, stimulus: Any, spikes: Any) -> "Experiment":
         if not is_list_of_trials(spikes):
-            stimulus, spikes = real_array("stimulus", stimulus), real_array("spikes", spikes)
+            stimulus, spikes = samples_of("stimulus", stimulus), samples_of("spikes", spikes)
             wide = spikes.ndim == 2 and spikes.shape[1] > spikes.shape[0]
             if spikes.ndim < 3 and not (wide and stimulus.shape[:2] == spikes.shape):
                 stimulus, spikes = [stimulus], [spikes]
-        stimuli = [np.atleast_1d(real_array("stimulus", trial)) for trial in stimulus]
-        counts = [np.atleast_1d(real_array("spikes", trial)) for trial in spikes]
+        stimuli = [np.atleast_1d(samples_of("stimulus", trial)) for trial in stimulus]
+        counts = [np.atleast_1d(samples_of("spikes", trial)) for trial in spikes]
         lengths = [len(trial) for trial in stimuli], [len(trial) for trial in counts]
         if lengths[0] != lengths[1] or not counts:
             raise ValueError(
@@ -35,20 +38,35 @@ class Experiment(NamedTuple):
                 f"found trials of {lengths[0]!s:.40} bins in stimulus and {lengths[1]!s:.40} in "
                 "spikes. numpy.histogram turns spike times into counts"
             )
-        if any((trial < 0).any() for trial in counts):
+        if any(np.fmin.reduce(trial, None, initial=0) < 0 for trial in counts):
             raise ValueError("spikes must be counts or rates; found a negative value")
         return cls(_flat(stimuli), _flat(counts), stimuli[0].shape[1:], counts[0].shape[1:])
 
     def moments(self, past: int, lag: int) -> Moments:
         moments = Moments(past=past, future=1, lag=lag, blocks=1)
-        moments.add(self.stimuli, self.counts)
-        if moments.windows < 2:
-            raise ValueError(f"the stimulus is too short for past = {past} and lag = {lag}")
-        if silent := np.flatnonzero(np.diag(moments.cov_y) == 0).tolist():
-            raise ValueError(f"cells {silent} have no spikes, or a constant count; leave them out")
+        moments.add(Trials(self.stimuli, "stimulus"), Trials(self.counts, "spikes"))
+        _require_windows(moments.windows, past, lag)
+        _require_spikes(np.diag(moments.cov_y))
         if not moments.cov_x.any():
             raise ValueError("the stimulus must vary; found it constant")
         return moments
+
+
+def _require_windows(windows: float, past: int, lag: int) -> None:
+    if windows < 2:
+        raise ValueError(f"the stimulus is too short for past = {past} and lag = {lag}")
+
+
+def _require_spikes(activity: Array) -> None:
+    if silent := np.flatnonzero(activity == 0).tolist():
+        raise ValueError(f"cells {silent} have no spikes, or a constant count; leave them out")
+
+
+def samples_of(name: str, value: Any) -> Array:
+    """An array, in which a table's missing values are NaN."""
+    if hasattr(value, "iloc"):
+        value = as_trials(value, name)[0].reshape(value.shape)
+    return real_array(name, value)
 
 
 def is_list_of_trials(value: Any) -> bool:
@@ -56,7 +74,7 @@ def is_list_of_trials(value: Any) -> bool:
 
 
 def _flat(trials: list[Array]) -> list[Array]:
-    return [trial.reshape(len(trial), int(np.prod(trial.shape[1:]))) for trial in trials]
+    return [trial.reshape(len(trial), math.prod(trial.shape[1:])) for trial in trials]
 
 
 def spike_triggered_average(
@@ -84,9 +102,16 @@ def spike_triggered_average(
         (past, ...) with the axes of a stimulus sample, after an axis of cells if spikes has one.
     """
     experiment = Experiment.of(stimulus, spikes)
-    moments = experiment.moments(past, lag)
-    weights = whitened(moments, ridge) if whiten else moments.cov_xy
-    averages: Array = (weights * (1 - 1 / moments.windows) / moments.mean_y).T
+    past, lag = integer("past", past, 1), integer("lag", lag)
+    if whiten:
+        moments = experiment.moments(past, lag)
+        averages = (whitened(moments, ridge) * (1 - 1 / moments.windows) / moments.mean_y).T
+    else:
+        windows, totals, averages = learning.triggered_average(
+            experiment.stimuli, experiment.counts, past, lag
+        )
+        _require_windows(windows, past, lag)
+        _require_spikes(totals)
     return averages.reshape(*experiment.cell_shape, past, *experiment.sample_shape)
 
 
@@ -102,8 +127,9 @@ def whitened(moments: Moments, ridge: float | None) -> Array:
         ridges = _likeliest_ridges(powers, drives, np.diag(moments.cov_y), moments.windows)
     else:
         ridges = np.array(non_negative("ridge", ridge))
-    weights: Array = scales * (axes @ (drives * (1 + ridges) / (powers + ridges)))
-    return weights * float(variances.mean())
+    shrunk = drives * ((1 + ridges) / (powers + ridges))
+    weights: Array = scales * float(variances.mean()) * (axes @ shrunk)
+    return weights
 
 
 def _likeliest_ridges(powers: Array, drives: Array, variances: Array, windows: int) -> Array:

@@ -10,7 +10,7 @@ from gaussib._arguments import Array, integer
 from gaussib._bottleneck import Bottleneck, one_problem
 from gaussib._learning.geometry import whitener
 from gaussib._learning.limits import non_negative
-from gaussib.retina._plane import gain_for_rate
+from gaussib.retina._plane import at_rate
 
 
 class Code(NamedTuple):
@@ -47,7 +47,7 @@ def hypotheses(
     """
     if one_problem(stimulus, "stimulus").past < 2:
         raise ValueError("stimulus must have a past of at least 2, for slowness and prediction")
-    if non_negative("rate", rate) == 0:
+    if (rate := non_negative("rate", rate)) == 0:
         raise ValueError("rate must be positive; found 0")
     cov = stimulus.cov_x
     channels = len(cov) // stimulus.past
@@ -64,18 +64,15 @@ def hypotheses(
     features = max(len(optimal), 1) if slow is None else integer("slow", slow, 1)
 
     def on_components(outputs: Callable[[float], Array]) -> Array:
-        variances = _at_rate(outputs, rate)
+        variances = _water_filled(outputs, rate)
         return _signed((np.sqrt(variances / powers)[:, None] * components)[variances > 0])
-
-    def scaled(matrix: Array) -> Array:
-        return gain_for_rate(matrix, cov, rate) * matrix
 
     matrices = {
         "predictive bottleneck": optimal,
         "efficient coding": on_components(lambda level: _infomax(noise / powers, level)),
-        "principal components": on_components(lambda level: level * powers / powers[0] - 1),
-        "slow features": scaled(_slow_features(cov, channels)[:features]),
-        "prediction error": scaled(_prediction_errors(cov, channels)),
+        "principal components": on_components(lambda level: level * (powers / powers[0]) - 1),
+        "slow features": at_rate(_slow_features(cov, channels)[:features], cov, rate),
+        "prediction error": at_rate(_prediction_errors(cov, channels), cov, rate),
     }
     return {
         name: Code(*stimulus.score(matrix), stimulus._unstack(matrix))
@@ -83,8 +80,8 @@ def hypotheses(
     }
 
 
-def _at_rate(outputs: Callable[[float], Array], rate: float) -> Array:
-    """Water-filling: the output variances at the level, from 1 up, at which they have the rate."""
+def _water_filled(outputs: Callable[[float], Array], rate: float) -> Array:
+    """The output variances at the level, from 1 up, at which they have the rate."""
     from scipy.optimize import brentq
 
     def variances(log_level: float) -> Array:

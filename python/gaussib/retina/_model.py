@@ -6,9 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gaussib._arguments import Array, Seed, integer, real_array
-from gaussib._learning.signal import filter_series
+from gaussib._learning.apply import filter_samples
 from gaussib._state import State, Stateful
-from gaussib.retina._average import Experiment, is_list_of_trials, whitened
+from gaussib.retina._average import Experiment, is_list_of_trials, samples_of, whitened
+
+_HIGHEST_RATE = 1e18  # NumPy draws counts as 64-bit integers.
 
 
 class LinearNonlinear(Stateful, kind="linear_nonlinear"):
@@ -60,13 +62,19 @@ class LinearNonlinear(Stateful, kind="linear_nonlinear"):
             raise ValueError(f"spikes must be one cell's; found cells of {experiment.cell_shape}")
         moments = experiment.moments(past, 0)
         weights = whitened(moments, ridge)[:, 0]
+        weights /= np.abs(weights).max() or 1
         weights /= np.sqrt(weights @ moments.cov_x @ weights) or 1
         mean = moments.mean_x.reshape(past, -1).mean(axis=0)
-        outputs = filter_series(experiment.stimuli, weights.reshape(1, past, -1), mean, np.asarray)
-        drive = np.concatenate(list(outputs)).ravel()
+        taps, whole = (
+            weights.reshape(1, past, -1),
+            (t for t in experiment.stimuli if len(t) >= past),
+        )
+        drive = np.concatenate([filter_samples("stimulus", t, taps, mean)[:, 0] for t in whole])
         counts = np.concatenate([trial[past - 1 :, 0] for trial in experiment.counts])
-        known = ~np.isnan(drive + counts)
-        table = _binned(drive[known], counts[known], integer("bins", bins, 2))
+        if len(drive) > moments.windows:
+            known = ~np.isnan(drive + counts)
+            drive, counts = drive[known], counts[known]
+        table = _binned(drive, counts, min(integer("bins", bins, 2), len(drive)))
         shape = experiment.sample_shape
         return cls(weights.reshape(past, *shape), *table, mean.reshape(shape))
 
@@ -81,7 +89,7 @@ class LinearNonlinear(Stateful, kind="linear_nonlinear"):
         """
         if is_list_of_trials(stimulus):
             return [self.predict(trial) for trial in stimulus]
-        samples, past = real_array("stimulus", stimulus), len(self.filter)
+        samples, past = samples_of("stimulus", stimulus), len(self.filter)
         axes = samples.ndim - self.mean.ndim
         if self.mean.ndim == 0 and samples.ndim > 1 and samples.shape[-1] == 1:
             return self.predict(samples[..., 0])
@@ -94,7 +102,7 @@ class LinearNonlinear(Stateful, kind="linear_nonlinear"):
         if rates.size and rates.shape[-1] >= past:
             trials = samples.reshape(-1, rates.shape[-1], self.mean.size)
             weights = self.filter.reshape(1, past, -1)
-            known = filter_series(trials, weights, self.mean, self.nonlinearity)
+            known = self.nonlinearity(filter_samples("stimulus", trials, weights, self.mean))
             rates[..., past - 1 :] = known.reshape(*rates.shape[:-1], -1)
         return rates
 
@@ -104,7 +112,9 @@ class LinearNonlinear(Stateful, kind="linear_nonlinear"):
         if is_list_of_trials(stimulus):
             return [self.simulate(trial, generator) for trial in stimulus]
         rates = self.predict(stimulus)
-        return np.where(np.isnan(rates), np.nan, generator.poisson(np.nan_to_num(rates)))
+        if self.rates.max() > _HIGHEST_RATE:
+            raise ValueError(f"rates must be below {_HIGHEST_RATE:g} spikes a bin to be simulated")
+        return generator.poisson(np.fmax(rates, 0)) + 0 * rates
 
     def __repr__(self) -> str:
         return (
@@ -123,11 +133,17 @@ class LinearNonlinear(Stateful, kind="linear_nonlinear"):
 def _binned(drive: Array, counts: Array, bins: int) -> tuple[Array, Array]:
     """The mean drive and count in ranges that are equal in their share of the time plus their
     share of the spikes, so that both the quiet bulk and the steep tail are resolved."""
-    order = np.argsort(drive)
-    shares = np.cumsum(1 / len(drive) + counts[order] / counts.sum()) / 2
-    edges = drive[order][np.searchsorted(shares, np.arange(1, bins) / bins)]
-    ranges = np.searchsorted(edges, drive, side="right")
-    sizes = np.bincount(ranges)
-    drives, rates = (np.bincount(ranges, x)[sizes > 0] / sizes[sizes > 0] for x in (drive, counts))
+    ordered, fired = np.sort(drive), np.flatnonzero(counts > 0)
+    fired = fired[np.argsort(drive[fired])]
+    spiking, spikes = drive[fired], np.append(0, np.cumsum(counts[fired], dtype=float))
+    candidates = np.unique(
+        np.concatenate([each[:: len(each) // (16 * bins) + 1] for each in (ordered, spiking)])
+    )
+    times, totals = ordered.searchsorted(candidates), spikes[spiking.searchsorted(candidates)]
+    shares = (times / len(ordered) + totals / spikes[-1]) / 2
+    first = np.unique(shares.searchsorted(np.arange(bins) / bins, side="right") - 1)
+    sizes = np.diff(times[first], append=len(ordered))
+    drives = np.add.reduceat(ordered, times[first]) / sizes
+    rates = np.diff(totals[first], append=spikes[-1]) / sizes
     drives, distinct = np.unique(drives, return_index=True)
     return drives, rates[distinct]

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from gaussib._arguments import Array, integer, real_array
 from gaussib._bottleneck import Bottleneck, one_problem
+from gaussib._processes.parameters import number
 from gaussib._solve import solve
 from gaussib.retina._plane import interpolation
 
@@ -84,7 +85,7 @@ def nearest_optimal(
         latency: Likewise; by default up to a tenth of the filter's length past its peak.
         time_scale: Likewise; by default from 1/50 to 1/4 of the measured filter's length.
     """
-    measured = _measured(filter)
+    measured, size = _measured(filter)
     family = _OptimalFamily(one_problem(stimulus, "stimulus"), future, modes, max_rate)
     length = len(measured)
     noises = np.log(_range("sensor_noise", sensor_noise, positive=True))
@@ -103,7 +104,14 @@ def nearest_optimal(
         rate = family.modes(lag, np.array(noise))[1]
         mixture = weights / (np.linalg.norm(weights) or 1)
         return OptimalMatch(
-            fitted, float(similarity), float(rate), mixture, lag, noise, float(found[1]), scale
+            size * fitted,
+            float(similarity),
+            float(rate),
+            mixture,
+            lag,
+            noise,
+            float(found[1]),
+            scale,
         )
 
     return max(map(nearest_at, family.lags), key=lambda match: match.similarity)
@@ -117,7 +125,7 @@ def nearest_biphasic(filter: ArrayLike, *, parameters: int = 5) -> BiphasicMatch
         parameters: How many are free, besides the gain. 4 keeps the pulse symmetric, and 5 frees
             its skew.
     """
-    measured = _measured(filter)
+    measured, size = _measured(filter)
     if integer("parameters", parameters) not in (4, 5):
         raise ValueError(f"parameters must be 4 or 5; found {parameters}")
     length = len(measured)
@@ -137,7 +145,9 @@ def nearest_biphasic(filter: ArrayLike, *, parameters: int = 5) -> BiphasicMatch
     fitted, weights, similarity = _project(measured, basis(*found))
     width, skew, decay = np.exp(found[1:]).tolist()
     weight = float(-weights[1] / weights[0])
-    return BiphasicMatch(fitted, float(similarity), float(found[0]), width, skew, weight, decay)
+    return BiphasicMatch(
+        size * fitted, float(similarity), float(found[0]), width, skew, weight, decay
+    )
 
 
 class _OptimalFamily:
@@ -157,7 +167,7 @@ class _OptimalFamily:
             raise ValueError(
                 f"future must be at most the stimulus' {len(stimulus.cov_y)}; found {future}"
             )
-        if not max_rate > 0:
+        if not (max_rate := number("max_rate", max_rate)) > 0:
             raise ValueError(f"max_rate must be positive; found {max_rate}")
         self._stimulus, self._max_rate = stimulus, max_rate
         self._modes = min(integer("modes", modes, 1), future, stimulus.past)
@@ -228,7 +238,8 @@ def _project(measured: Array, columns: Array) -> tuple[Array, Array, Array]:
     return fitted, weights, np.linalg.norm(fitted, axis=-1) / np.linalg.norm(measured)
 
 
-def _measured(filter: ArrayLike) -> Array:
+def _measured(filter: ArrayLike) -> tuple[Array, float]:
+    """The filter with a peak of 1, and the size that it had."""
     measured = np.squeeze(real_array("filter", filter)).astype(float)
     if measured.ndim != 1 or not 8 <= len(measured) <= 2000:
         raise ValueError(
@@ -236,7 +247,8 @@ def _measured(filter: ArrayLike) -> Array:
         )
     if not (np.isfinite(measured).all() and measured.any()):
         raise ValueError("filter must be finite and not all zero")
-    return measured
+    size = float(np.abs(measured).max())
+    return measured / size, size
 
 
 def _delays(measured: Array) -> Array:

@@ -8,9 +8,12 @@ from numpy.typing import ArrayLike
 
 from gaussib._arguments import Array, common_shape, integer, real_array, unwrapped
 from gaussib._bottleneck import Bottleneck, one_problem
+from gaussib._core import learning
+from gaussib._learning.apply import filter_stack
 from gaussib._learning.limits import non_negative
-from gaussib._learning.signal import filter_stack
 from gaussib._points import Score
+
+_MOST_NEWTON_STEPS = 100
 
 
 class Placement(NamedTuple):
@@ -19,7 +22,7 @@ class Placement(NamedTuple):
     bound: Any
     """The optimal relevance at each point's rate."""
     efficiency: Any
-    """The relevance over the bound."""
+    """The relevance over the bound. Where that is zero it is infinite, or 1 for no relevance."""
     efficiency_error: Any
     """Its standard error."""
     shortfall: Any
@@ -40,7 +43,7 @@ def place(filter: ArrayLike, stimulus: Bottleneck, *, rate: ArrayLike) -> Score:
         stimulus: The stimulus' bottleneck.
         rate: In bits. An array traces the filter's own curve.
     """
-    past, *shape = one_problem(stimulus, "stimulus")._unstack(np.diag(stimulus.cov_x)).shape
+    past, *shape = one_problem(stimulus, "stimulus")._unstack(stimulus.cov_x[0]).shape
     filters = filter_stack("filter", filter, tuple(shape))
     if filters.shape[1] > past:
         raise ValueError(
@@ -49,27 +52,31 @@ def place(filter: ArrayLike, stimulus: Bottleneck, *, rate: ArrayLike) -> Score:
         )
     matrix = np.zeros((len(filters), len(stimulus.cov_x)))
     matrix[:, : filters[0].size] = filters.reshape(len(filters), -1)
-    rates = real_array("rate", rate)
-    gains = [gain_for_rate(matrix, stimulus.cov_x, bits) for bits in rates.ravel().tolist()]
-    return stimulus.score(np.reshape(gains, (*rates.shape, 1, 1)) * matrix)
+    return stimulus.score(at_rate(matrix, stimulus.cov_x, rate))
 
 
-def gain_for_rate(matrix: Array, cov: Array, rate: float) -> float:
-    """The g for which ½ log₂ det(I + g² matrix cov matrixᵀ) is the rate."""
-    from scipy.optimize import brentq
-
-    if non_negative("rate", rate) > 40 * len(matrix):
-        raise ValueError(f"rate must be at most 40 bits a filter; found {rate}")
-    powers = np.maximum(np.linalg.eigvalsh(matrix @ cov @ matrix.T), 0)
-    if powers[-1] == 0:
+def at_rate(matrix: Array, cov: Array, rate: ArrayLike) -> Array:
+    """g matrix for each rate, such that the rate is ½ log₂ det(I + g² matrix cov matrixᵀ)."""
+    rates = real_array("rate", rate).astype(float)
+    if not ((rates >= 0) & (rates <= 40 * len(matrix))).all():
+        raise ValueError(f"rate must be from 0 to 40 bits a filter; found {rate!s:.60}")
+    unit = matrix / (np.abs(matrix).max(initial=0) or 1)
+    powers = np.maximum(np.linalg.eigvalsh(unit @ cov @ unit.T), 0)
+    if not powers.any():
         raise ValueError("the filter has no output on this stimulus, so no gain gives it a rate")
-    if rate == 0:
-        return 0.0
-    nats = 2 * rate * math.log(2)
-    shares = powers / powers[-1]
-    most = min(nats, 700) + 1  # of the logarithm of the strongest output's variance
-    level = brentq(lambda x: np.log1p(math.exp(x) * shares).sum() - nats, -745, most, xtol=1e-14)
-    return math.sqrt(math.exp(level) / powers[-1])
+    nats, shares = 2 * math.log(2) * rates, powers / powers[-1]
+    # The strongest output's variance: exact for one filter, and else too high. The rate is convex
+    # in its logarithm, so Newton's method comes down without overshooting.
+    level = np.expm1(np.minimum(nats, 400))
+    for _ in range(_MOST_NEWTON_STEPS if len(matrix) > 1 else 0):
+        variances = level[..., None] * shares
+        slope = np.maximum((variances / (1 + variances)).sum(axis=-1), 1e-300)
+        step = (np.log1p(variances).sum(axis=-1) - nats) / slope
+        level = level * np.exp(-np.maximum(step, 0))
+        if step.max(initial=0) < 1e-12:
+            break
+    scaled: Array = (np.sqrt(level) / math.sqrt(powers[-1]))[..., None, None] * unit
+    return scaled
 
 
 def place_points(
@@ -91,15 +98,16 @@ def place_points(
     curve = one_problem(stimulus, "stimulus").curve(rate=rates)
     bound = np.asarray(curve.relevance)
     bound_error = rate_errors / curve.beta  # The curve's slope is 1/β.
-    scale = 1 / np.where(bound > 0, bound, np.nan)
-    efficiency = relevances * scale
-    fields = (
-        bound,
-        efficiency,
-        np.hypot(relevance_errors, efficiency * bound_error) * scale,
-        bound - relevances,
-        np.hypot(relevance_errors, bound_error),
-    )
+    with np.errstate(all="ignore"):
+        efficiency = np.where(relevances == bound, 1, relevances / bound)
+        spread = np.hypot(relevance_errors, np.where(bound_error > 0, efficiency * bound_error, 0))
+        fields = (
+            bound,
+            efficiency,
+            np.where(spread > 0, spread / bound, 0),
+            bound - relevances,
+            np.hypot(relevance_errors, bound_error),
+        )
     return Placement(*(unwrapped(np.asarray(field)) for field in fields))
 
 
@@ -110,16 +118,22 @@ def resample(filter: ArrayLike, *, past: int, time_scale: float, latency: float 
     counted as a delay after the filter, which the result leaves out.
     """
     weights = np.atleast_1d(real_array("filter", filter))
-    if non_negative("time_scale", time_scale) == 0:
+    if not (weights.size and np.isfinite(weights).all()):
+        raise ValueError(f"filter must hold finite numbers; found {weights!s:.60}")
+    scale, shift = non_negative("time_scale", time_scale), non_negative("latency", latency)
+    if scale == 0:
         raise ValueError("time_scale must be positive; found 0")
-    shift = non_negative("latency", latency)
-    spread = interpolation(len(weights), integer("past", past, 1), shift, time_scale)
+    spread = interpolation(len(weights), integer("past", past, 1), shift, scale)
     return np.tensordot(spread, weights, axes=(0, 0))
 
 
 def interpolation(length: int, past: int, latency: Any, time_scale: Any) -> Array:
     """(..., length, past): Catmull-Rom weights that put frame j at latency + j time_scale."""
-    ages = (np.arange(length) - np.asarray(latency)[..., None]) / np.asarray(time_scale)[..., None]
+    with np.errstate(over="ignore"):
+        ages = (np.arange(length) - np.asarray(latency)[..., None]) / np.asarray(time_scale)[
+            ..., None
+        ]
+    learning.require_memory(5 * ages.size * past, "resampling the filter", "use a shorter past")
     d = np.minimum(np.abs(ages[..., None] - np.arange(past)), 2)
     weights: Array = np.where(d < 1, 1 + d * d * (1.5 * d - 2.5), 0.5 * (1 - d) * (2 - d) ** 2)
     return weights
