@@ -1,21 +1,14 @@
 """Five coding hypotheses on the information plane of a movie's pixels, and their filters."""
 
-import argparse
-from pathlib import Path
-
 import matplotlib.pyplot as plt
 import numpy as np
+from _shared import movie_parser, read_movie, save
 
 import gaussib as gb
 from gaussib import retina
 
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("out", nargs="?", type=Path, default=Path())
-parser.add_argument("--movie", default=Path(__file__).parent / "data" / "cockatoo.npy")
-parser.add_argument("--downscale", type=int, default=1)
-arguments = parser.parse_args()
-
-frames = gb.movies.read(arguments.movie, downscale=arguments.downscale)
+arguments = movie_parser(__doc__).parse_args()
+frames = read_movie(arguments)
 movie = gb.fit(gb.movies.patches(frames, size=1), past=8, future=4)
 rates = np.linspace(0.05, 6, 60)
 sweep = [retina.hypotheses(movie, rate=rate, slow=1) for rate in rates]
@@ -32,5 +25,4 @@ shapes.lines[3].set_linestyle("--")  # It coincides with efficient coding's firs
 shapes.legend(frameon=False, fontsize="small")
 shapes.set(ylabel="weight (unit length)", title="The first filter of each at 2 bits")
 
-arguments.out.mkdir(parents=True, exist_ok=True)
-figure.savefig(arguments.out / "coding_hypotheses.png", dpi=110)
+save(figure, arguments.out / "coding_hypotheses.png")

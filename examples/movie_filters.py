@@ -1,20 +1,13 @@
 """Predictive filters of a natural movie against β: Gaussian, learned, and in space and time."""
 
-import argparse
-from pathlib import Path
-
 import matplotlib.pyplot as plt
 import numpy as np
+from _shared import movie_parser, read_movie, save
 
 import gaussib as gb
 
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("out", nargs="?", type=Path, default=Path())
-parser.add_argument("--movie", default=Path(__file__).parent / "data" / "cockatoo.npy")
-parser.add_argument("--downscale", type=int, default=1)
-arguments = parser.parse_args()
-
-frames = gb.movies.read(arguments.movie, downscale=arguments.downscale)
+arguments = movie_parser(__doc__).parse_args()
+frames = read_movie(arguments)
 pixels = gb.movies.patches(frames, size=1)
 betas = [2, 3, 5, 10, 30]
 path = gb.learn_filter_path(pixels, past=8, future=4, beta=betas, holdout=0.4)
@@ -57,5 +50,4 @@ gb.plot.space_time(space_time, ax=axes["patches"], time_unit="frames")
 onsets = ", ".join(f"{beta:.2f}" for beta in space_time.critical_betas[:3])
 axes["patches"].set_title(f"Gaussian modes of 4 × 4 patches, active from β = {onsets}")
 
-arguments.out.mkdir(parents=True, exist_ok=True)
-figure.savefig(arguments.out / "movie_filters.png", dpi=110)
+save(figure, arguments.out / "movie_filters.png")

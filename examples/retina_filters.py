@@ -3,21 +3,18 @@
 Without --filters, the one measured filter is that of a simulated cell.
 """
 
-import argparse
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
+from _shared import movie_parser, read_movie, save
 
 import gaussib as gb
 from gaussib import retina
 
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("out", nargs="?", type=Path, default=Path())
+parser = movie_parser(__doc__)
 parser.add_argument("--filters", type=Path, help="a .npy of (cells, samples), newest sample first")
 parser.add_argument("--time-scale", type=float, help="their samples to a frame, if that is known")
-parser.add_argument("--movie", default=Path(__file__).parent / "data" / "cockatoo.npy")
-parser.add_argument("--downscale", type=int, default=1)
 arguments = parser.parse_args()
 
 
@@ -33,7 +30,7 @@ def simulated_filter() -> np.ndarray:
 
 
 measured = np.atleast_2d(np.load(arguments.filters) if arguments.filters else simulated_filter())
-frames = gb.movies.read(arguments.movie, downscale=arguments.downscale)
+frames = read_movie(arguments)
 # A future of 11 frames holds 4 frames at each lag from 1 to 8.
 movie = gb.fit(gb.movies.patches(frames, size=1), past=16, future=11, correct=False)
 
@@ -71,5 +68,4 @@ right.plot(cosines[1], cosines[0], "o", color=gb.plot.COLOURS[0])
 right.set(xlabel="cosine to the nearest biphasic", ylabel="cosine to the nearest optimal")
 right.set(title="With two modes", aspect="equal")
 
-arguments.out.mkdir(parents=True, exist_ok=True)
-figure.savefig(arguments.out / "retina_filters.png", dpi=110)
+save(figure, arguments.out / "retina_filters.png")

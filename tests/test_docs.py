@@ -12,7 +12,7 @@ from matplotlib import pyplot
 ROOT = Path(__file__).parent.parent
 BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-EXAMPLES = sorted(ROOT.glob("examples/*.py"))
+EXAMPLES = sorted(ROOT.glob("examples/[!_]*.py"))
 
 
 @pytest.fixture(autouse=True)
@@ -37,5 +37,6 @@ def test_a_page_runs(page):
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.name)
 def test_an_example_writes_its_output(example, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "argv", [str(example), str(tmp_path)])
+    monkeypatch.syspath_prepend(example.parent)
     runpy.run_path(str(example), run_name="__main__")
     assert any(tmp_path.iterdir())
