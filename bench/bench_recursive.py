@@ -60,7 +60,7 @@ def numpy_objective(process: gb.StateSpace, k: int, beta: float) -> Callable[[np
 
 
 def learning_row(name: str, process: gb.StateSpace, states: int, target: float | None) -> Row:
-    """The peer descends once, from a random start, where gaussib tries four starts."""
+    """The peer descends once, from a random start, where gaussib tries ten starts."""
     beta = 10
 
     def with_bfgs() -> float:

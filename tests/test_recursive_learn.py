@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import gaussib as gb
+from models import random_model
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +59,15 @@ def test_an_optimum_on_the_unit_circle_is_approached_from_inside(noisy):
     assert 0.999 < abs(found.feedback[0, 0]) < 1
     assert_allclose(found.rate, 2.15, atol=1e-5)  # Its noise has a condition number near 1e9.
     assert 0.9 < found.efficiency < 1
+
+
+def test_against_a_window_more_rate_may_not_help():
+    process = gb.StateSpace(*random_model(8, 1, 6271, 2, 0.98))
+    found, sharper = (gb.learn_recursive(process, states=1, rate=r, past=4) for r in (4, 6))
+    assert found.rate < 3.9
+    assert found.beta == math.inf
+    assert_allclose(sharper.relevance, found.relevance, atol=1e-6)
+    assert gb.learn_recursive(process, states=1, rate=1, past=4).relevance < found.relevance
 
 
 def test_a_path_matches_single_searches_in_the_order_given(noisy):
@@ -130,8 +140,27 @@ def test_a_slow_process_makes_use_of_both_states():
     assert found.efficiency > 0.998  # One state reaches 0.9894.
 
 
-def test_the_seed_fixes_the_result(noisy):
-    first, second = (gb.learn_recursive(noisy, states=3, beta=5, rng=7) for _ in range(2))
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        ((8, 3, 577, 2, 0.98), {"states": 2, "beta": 3, "lag": 3}),
+        ((8, 1, 2719, 2, 0.98), {"states": 1, "beta": 10, "future": 3}),
+        ((3, 1, 2157, 2, 0.98), {"states": 2, "beta": 50}),
+        ((3, 3, 2139, 0.03, 0.8), {"states": 3, "beta": 10}),
+        ((8, 3, 43, 0.03, 0.8), {"states": 2, "beta": 10, "future": 3, "outputs": 2}),
+    ],
+)
+def test_the_default_finds_an_optimum_that_the_closed_form_starts_miss(model, options):
+    process = gb.StateSpace(*random_model(*model))
+    found, closed_form, thorough = (
+        gb.learn_recursive(process, **options, **more).objective
+        for more in ({}, {"restarts": 0}, {"restarts": 40, "rng": 1})
+    )
+    assert found < thorough + 1e-5 < closed_form - 1e-4
+
+
+def test_the_seed_fixes_the_result_at_any_thread_count(noisy):
+    first, second = (gb.learn_recursive(noisy, states=3, beta=5, rng=7, threads=n) for n in (1, 3))
     assert_array_equal(first.feedback, second.feedback)
 
 
@@ -151,6 +180,7 @@ def test_it_says_so_if_it_did_not_converge(noisy):
         ({"rate": 60, "past": 2}, "sharper code than double precision"),
         ({"beta": [[3]]}, "a number or a sequence"),
         ({"beta": 3, "states": 0}, "states must be at least 1"),
+        ({"beta": 3, "restarts": 10**9}, "restarts must be at most"),
         ({"beta": 3, "states": 10**5}, "states times outputs"),
     ],
 )

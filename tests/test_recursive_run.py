@@ -77,6 +77,26 @@ def test_responses_and_scipy_agree_with_run():
     assert_allclose(f.frequency_response(hertz, dt=0.01), np.fft.rfft(response, axis=0), atol=1e-12)
 
 
+@pytest.mark.parametrize(
+    "feedback",
+    [
+        [[0.9, 1], [0, 0.9]],
+        [[0.7, 3e7], [-3e-9, 0.7]],
+        np.zeros((3, 3)),
+        0.99 * np.roll(np.eye(13), 1, axis=0),
+    ],
+    ids=["defective", "unbalanced", "none", "ring"],
+)
+def test_the_frequency_response_solves_its_equation(feedback):
+    rng = np.random.default_rng(0)
+    f = gb.RecursiveFilter(rng.standard_normal((len(feedback), 2)), feedback)
+    cycles = rng.uniform(-3, 3, (7, 997))
+    systems = np.eye(f.states) - np.exp(-2j * np.pi * cycles)[..., None, None] * f.feedback
+    assert_allclose(f.frequency_response(cycles), np.linalg.inv(systems) @ f.gain, rtol=1e-9)
+    assert f.frequency_response([]).shape == (0, f.states, 2)
+    assert f.frequency_response(0).shape == (f.states, 2)
+
+
 def test_text_and_copies_keep_every_bit():
     f = some_filter(3, 2)
     numbers = np.concatenate([[3, 2], f.gain.ravel(), f.feedback.ravel(), f.mean])

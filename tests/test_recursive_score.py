@@ -11,7 +11,6 @@ from numpy.testing import assert_allclose
 
 import gaussib as gb
 from gaussib._core import recursive
-from gaussib._processes.process import Question
 from gaussib._recursive.model import problem_of
 
 HISTORY = 150  # The filters here have forgotten an input by then.
@@ -134,7 +133,7 @@ def test_no_filter_is_above_the_bound(seed):
 @pytest.mark.parametrize(("past", "outputs"), [(math.inf, 1), (math.inf, 3), (1, 2), (5, 1)])
 def test_gradient_matches_finite_differences(axis, value, past, outputs):
     rng = np.random.default_rng(outputs)
-    problem = problem_of(hidden_process(rng), Question.of(past, 4, 2, None, None), outputs)
+    problem = problem_of(hidden_process(rng).bottleneck(past=past, future=4, lag=2), outputs)
     search = recursive.Search(problem, 3, axis, value, 2)
     point = search.point_of(gb.RecursiveFilter(*some_filter(rng))._core, 0.5)
     point += 0.1 * rng.standard_normal(point.shape)

@@ -1,5 +1,8 @@
 // gaussib._core.recursive
-#include "gaussib/filters/recursive_search.hpp"
+#include <pybind11/complex.h>
+
+#include "gaussib/filters/frequency_response.hpp"
+#include "gaussib/filters/recursive_screen.hpp"
 #include "module.hpp"
 #include "processes.hpp"
 
@@ -29,11 +32,29 @@ py::array run(const Filter& filter, const py::array& series, const py::object& s
   return result;
 }
 
-Problem make_problem(const StateSpace& process, Index outputs, Index past, Index future, Index lag,
-                     int kind, Index channel, const Doubles& weights) {
+/// (length, channels, states), which is how the core lays it out.
+py::array impulse_response(const Filter& filter, Index length) {
+  auto response =
+      std::make_unique<Matrix>(without_gil([&] { return filter.impulse_response(length); }));
+  const py::capsule owner(response.get(), [](void* owned) { delete static_cast<Matrix*>(owned); });
+  const Shape shape{length, filter.channels(), filter.states()};
+  return py::array_t<double>(shape, response.release()->data(), owner);
+}
+
+py::array frequency_response(const Filter& filter, const Doubles& frequencies) {
+  const ConstVectorMap cycles = flat_view(frequencies);
+  py::array_t<std::complex<double>> result = new_array<std::complex<double>>(
+      extended(shape_of(frequencies), {filter.states(), filter.channels()}));
+  std::complex<double>* out = result.mutable_data();
+  without_gil([&] { gaussib::frequency_response(filter, cycles, out); });
+  return result;
+}
+
+Problem make_problem(const StateSpace& process, const Batch& bound, Index outputs, Index past,
+                     Index future, Index lag, int kind, Index channel, const Doubles& weights) {
   const Horizon horizon{
       past, future, lag, {static_cast<Predicted::Kind>(kind), channel, to_matrix(weights)}};
-  return without_gil([&] { return Problem(process, horizon, outputs); });
+  return without_gil([&] { return Problem(process, horizon, outputs, bound[0]); });
 }
 
 py::tuple score(const Problem& problem, const Filter& filter) {
@@ -41,9 +62,9 @@ py::tuple score(const Problem& problem, const Filter& filter) {
   return py::make_tuple(place.rate, place.relevance, place.efficiency);
 }
 
-py::tuple stacked(const Problem& problem, const Filter& filter) {
-  return py::make_tuple(to_array(without_gil([&] { return problem.stacked_map(filter); })),
-                        to_array(without_gil([&] { return problem.stacked_noise_cov(filter); })));
+template <Matrix (Problem::*Quantity)(const Filter&) const>
+py::array stacked(const Problem& problem, const Filter& filter) {
+  return to_array(without_gil([&] { return (problem.*Quantity)(filter); }));
 }
 
 py::tuple evaluate(const Search& search, const Doubles& point) {
@@ -55,6 +76,15 @@ py::tuple evaluate(const Search& search, const Doubles& point) {
   return py::make_tuple(value, gradient);
 }
 
+/// The points that the rows of `starts` descend to, and their objectives.
+py::tuple screen(const Search& search, const Doubles& starts, double least_gain, Index most_steps,
+                 int threads) {
+  Matrix points = to_matrix(starts).transpose();
+  const Vector objectives = without_gil(
+      [&] { return recursive::screen(search, points, least_gain, most_steps, threads); });
+  return py::make_tuple(to_array(points.transpose()), to_flat_array(objectives));
+}
+
 const Part kRecursive("recursive", [](py::module_& module) {
   py::class_<Filter>(module, "Filter")
       .def(py::init(&make_filter))
@@ -62,17 +92,16 @@ const Part kRecursive("recursive", [](py::module_& module) {
       .def("feedback", [](const Filter& filter) { return read_only(to_array(filter.feedback())); })
       .def("mean", [](const Filter& filter) { return read_only(to_flat_array(filter.mean())); })
       .def("run", run)
-      .def("impulse_response",
-           [](const Filter& filter, Index length) {
-             return to_array(without_gil([&] { return filter.impulse_response(length); }));
-           })
+      .def("impulse_response", impulse_response)
+      .def("frequency_response", frequency_response)
       .def("to_text", &Filter::to_text);
 
   py::class_<Problem>(module, "Problem")
       .def(py::init(&make_problem))
       .def("require_size", &Problem::require_size)
       .def("score", score)
-      .def("stacked", stacked)
+      .def("stacked_map", stacked<&Problem::stacked_map>)
+      .def("stacked_noise_cov", stacked<&Problem::stacked_noise_cov>)
       .def("at_rate", [](const Problem& problem, const Filter& filter, double rate) {
         return without_gil([&] { return problem.at_rate(filter, Rate(rate)); });
       });
@@ -84,6 +113,7 @@ const Part kRecursive("recursive", [](py::module_& module) {
            }),
            py::keep_alive<1, 2>())
       .def("evaluate", evaluate)
+      .def("screen", screen)
       .def("point_of",
            [](const Search& search, const Filter& filter, double rate) {
              return to_flat_array(without_gil([&] { return search.point_of(filter, rate); }));

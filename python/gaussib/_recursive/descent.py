@@ -1,6 +1,7 @@
-"""SciPy's L-BFGS on the core's objective, and the judgement of whether it has converged."""
+"""From many starts to one minimum: the core screens them, and SciPy follows the best."""
 
 import functools
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +10,16 @@ from gaussib._arguments import Array
 from gaussib._core import recursive
 
 # In units of the search's `scale`.
+ROUGH_GAIN = 3e-6  # A start is screened until a few iterations gain less,
+FINALISTS_GAIN = 1e-8  # and the best few until they gain less than this.
+SAME_VALUE = 1e-3  # Screened starts that end this close agree.
 LEAST_GAIN = 1e-9  # A descent ends at an iteration that gains less.
 SETTLED_GAIN = 1e-6  # A descent that starts afresh and gains less than this has converged,
 NUDGE = 1e-3  # unless a step this long down the gradient reaches filters that cannot be scored.
-FEWEST_TRIAL_STEPS = 15
+
+MOST_BATCHES = 5
+FINALISTS = 4
+MOST_ROUGH_STEPS = 300
 
 
 class Place(NamedTuple):
@@ -29,11 +36,22 @@ class Descent:
         self._scale = scale
         self._max_iterations = max_iterations
 
-    def screen(self, point: Array) -> Place:
-        """A short descent, which tells good starts from poor ones."""
-        budget = max(len(point) // 2, FEWEST_TRIAL_STEPS)
-        start = Place(self._search.evaluate(point)[0], point, 0)
-        return self._run(start, min(budget, self._max_iterations))
+    def screen(
+        self, given: list[Array], draw: Callable[[], Array], restarts: int, threads: int
+    ) -> Place:
+        """The best end of rough descents from the given starts and from drawn ones, which are
+        added `restarts` at a time until as many have ended at the best value."""
+        points, objectives = np.empty((0, len(given[0]))), np.empty(0)
+        for _ in range(MOST_BATCHES):
+            starts = np.array(given + [draw() for _ in range(restarts)])
+            ends, values = self._rough(starts, ROUGH_GAIN, threads)
+            points, objectives, given = np.vstack([points, ends]), np.append(objectives, values), []
+            if np.sum(objectives <= objectives.min() + SAME_VALUE * self._scale) >= restarts:
+                break
+        # On a plateau, a rough descent ends before it is clear which way is best.
+        finalists = points[np.argsort(objectives)[:FINALISTS]]
+        points, objectives = self._rough(finalists, FINALISTS_GAIN, threads)
+        return Place(objectives.min(), points[objectives.argmin()], 0)
 
     def polish(self, place: Place) -> tuple[Place, bool]:
         """The place at which fresh descents stall, and whether that is a minimum."""
@@ -43,6 +61,10 @@ class Descent:
             if before.objective - place.objective <= SETTLED_GAIN * self._scale + rounding:
                 return place, not self._is_blocked(place.point)
         return place, False
+
+    def _rough(self, starts: Array, gain: float, threads: int) -> tuple[Array, Array]:
+        budget = min(MOST_ROUGH_STEPS, self._max_iterations)
+        return self._search.screen(starts, gain * self._scale, budget, threads)
 
     def _is_blocked(self, point: Array) -> bool:
         objective, gradient = self._search.evaluate(point)

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from gaussib._arguments import Array, Seed, integer, real_array, thread_count
 from gaussib._channels import UNNAMED, Channels
-from gaussib._core import recursive
+from gaussib._core import learning, recursive
 from gaussib._processes.parameters import number
 from gaussib._recordings.series import Series, as_trials
 from gaussib._state import State, Stateful
@@ -75,21 +75,18 @@ class RecursiveFilter(Stateful, kind="recursive_filter"):
 
     def impulse_response(self, length: int) -> Array:
         """Dʲ C for each age j, (length, states, channels)."""
-        response = self._core.impulse_response(integer("length", length, 0))
-        return response.reshape(self.states, length, len(self.mean)).transpose(1, 0, 2)
+        return self._core.impulse_response(integer("length", length, 0)).swapaxes(1, 2)
 
     def frequency_response(self, frequencies: ArrayLike, *, dt: float = 1) -> Array:
         """(I - D exp(-2πi f dt))⁻¹ C, shaped frequencies + (states, channels).
 
         Frequencies are in cycles per sample, or per unit of the sampling interval `dt`.
         """
-        cycles = real_array("frequencies", frequencies).astype(np.float64) * _interval(dt)
-        if not np.isfinite(cycles).all():
-            raise ValueError("frequencies holds NaN or infinity")
-        systems = (
-            np.eye(self.states) - np.exp(-2j * np.pi * cycles)[..., None, None] * self.feedback
+        given = real_array("frequencies", frequencies)
+        learning.require_memory(
+            given.size * (2 * self.gain.size + 1), "the response", "ask for less"
         )
-        return np.linalg.solve(systems, np.broadcast_to(self.gain, cycles.shape + self.gain.shape))
+        return self._core.frequency_response(np.multiply(given, _interval(dt), dtype=float))
 
     def to_scipy(self, *, dt: float = 1) -> Any:
         """The `scipy.signal.StateSpace` from z - mean to y without noise. Its state is y[t-1]."""

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gaussib._arguments import AXES, Seed, curve_target, integer
-from gaussib._core import recursive
+from gaussib._arguments import AXES, Seed, curve_target, integer, thread_count
+from gaussib._core import learning, recursive
 from gaussib._processes import Process
 from gaussib._processes.process import Predicted, Question
 from gaussib._recordings.series import Series
@@ -16,6 +16,9 @@ from gaussib._recursive.descent import Descent
 from gaussib._recursive.model import Model, model_of, problem_of
 from gaussib._recursive.scored import LearnedRecursiveFilter, ScoredRecursiveFilter
 from gaussib._recursive.starts import NO_MEAN, Starts
+
+MOST_RESTARTS = 10_000
+SCORABLE_RATE = 14  # Rounding keeps no filter below this many bits.
 
 
 def learn_recursive(
@@ -30,9 +33,10 @@ def learn_recursive(
     outputs: int = 1,
     target: Predicted = None,
     order: int | None = None,
-    restarts: int = 2,
+    restarts: int = 8,
     rng: Seed = 0,
     max_iterations: int = 10_000,
+    threads: int | None = None,
 ) -> Any:
     """The stable filter y[t] = C z[t] + D y[t-1] + ξ[t] that minimises rate - β relevance.
 
@@ -43,7 +47,8 @@ def learn_recursive(
         process: A `StateSpace`; or a `Stationary` or a recording, through an autoregression.
         states: The length of y.
         beta: The trade-off.
-        rate: Instead of `beta`: the most relevant filter of this rate, in bits.
+        rate: Instead of `beta`: the most relevant filter of this rate, in bits. Against a finite
+            `past` it has a lower rate, and an infinite β, if more would not help.
         future: The samples to predict, from z[t + lag] on; or `math.inf`.
         lag: At least 1.
         past: The rate is counted against this many inputs. What the code holds of older ones
@@ -51,16 +56,20 @@ def learn_recursive(
         outputs: The code is this many of the latest values of y.
         target: What the future holds, as for `Process.bottleneck`.
         order: That of the autoregression. By default it is chosen from the data.
-        restarts: Random starts, besides two from the closed-form bottleneck. Each gets a short
-            descent, and the best quarter are followed to the end.
+        restarts: Random starts, besides two from the closed-form bottleneck. Until this many have
+            ended at the best value, as many again are tried, up to five times in all.
         rng: Their seed or generator.
-        max_iterations: For each start.
+        max_iterations: For each descent.
+        threads: By default, the CPUs that the process may use.
     """
     axis, values = curve_target(beta, rate)
     if values.ndim > 1:
         raise ValueError(f"{AXES[axis]} must be a number or a sequence; found shape {values.shape}")
     states, outputs = integer("states", states, 1), integer("outputs", outputs, 1)
     restarts = integer("restarts", restarts, 0)
+    if restarts > MOST_RESTARTS:
+        raise ValueError(f"restarts must be at most {MOST_RESTARTS}; found {restarts}")
+    workers = thread_count(threads)
     max_iterations = integer("max_iterations", max_iterations, 1)
     question = Question.of(past, future, lag, target, None)
     model = model_of(process, order, question)
@@ -71,9 +80,7 @@ def learn_recursive(
     path: dict[float, LearnedRecursiveFilter] = {}
     warm = None
     for value in sorted(set(points)):
-        path[value] = learner.learn(
-            axis, value, restarts if warm is None else min(restarts, 1), warm
-        )
+        path[value] = learner.learn(axis, value, restarts, warm, workers)
         warm = path[value] if path[value].rate > 0 else None
     if failed := [f"{value:g}" for value, found in path.items() if not found.converged]:
         warnings.warn(
@@ -95,9 +102,9 @@ class _Learner:
         rng: np.random.Generator,
         max_iterations: int,
     ) -> None:
-        self._problem = problem_of(model.process, question, outputs)
-        self._problem.require_size(states)
         self.bound = model.process._answer(question)
+        self._problem = problem_of(self.bound, outputs)
+        self._problem.require_size(states)
         self._starts = Starts(self.bound, states, rng)
         self._model = model
         self._states = states
@@ -105,7 +112,12 @@ class _Learner:
         self._max_iterations = max_iterations
 
     def learn(
-        self, axis: int, value: float, restarts: int, warm: LearnedRecursiveFilter | None
+        self,
+        axis: int,
+        value: float,
+        restarts: int,
+        warm: LearnedRecursiveFilter | None,
+        threads: int,
     ) -> LearnedRecursiveFilter:
         best = self.bound.encoder(**{AXES[axis]: value})
         at_beta = AXES[axis] == "beta"
@@ -119,13 +131,14 @@ class _Learner:
 
         rate = 0.5 * np.log2(1 + best.alphas[: self._states * self._outputs] ** 2).sum()
         starts = self._starts.closed_form(best.alphas)
-        starts += [self._starts.random() for _ in range(restarts)]
         starts += [] if warm is None else [warm._core]
-        found = [descent.screen(search.point_of(start, rate)) for start in starts]
-        finalists = sorted(found, key=lambda each: each.objective)[: math.ceil(len(found) / 4)]
-        place, converged = min(map(descent.polish, finalists), key=lambda each: each[0].objective)
+        given = [search.point_of(start, rate) for start in starts]
+        rough = descent.screen(
+            given, lambda: search.point_of(self._starts.random(), rate), restarts, threads
+        )
+        place, converged = learning.with_serial_blas(lambda: descent.polish(rough))
         # A start that could not be scored may have been the one to lead to the optimum.
-        converged &= all(each.objective < recursive.WALL for each in found)
+        converged &= all(search.evaluate(point)[0] < recursive.WALL for point in given)
         if 0 <= place.objective < recursive.WALL:
             # So few states may need a larger β than the bound does to be of any use.
             return self._result(self._silent(), best.beta, converged)
@@ -133,8 +146,11 @@ class _Learner:
             core = search.filter(place.point)
             if at_beta:
                 return self._result(core, value, converged)
-            core = self._problem.at_rate(core, value)
-            return self._result(core, search.beta(place.point), converged)
+            beta = search.beta(place.point)
+            # Against a window the rate has a ceiling, and that of the best filter may be lower.
+            if not (beta == math.inf and value <= SCORABLE_RATE):
+                core = self._problem.at_rate(core, value)
+            return self._result(core, beta, converged)
         except ValueError as error:
             raise ValueError(
                 f"{AXES[axis]} = {value:g} asks for a sharper code than double precision can "

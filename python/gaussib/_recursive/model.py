@@ -1,13 +1,13 @@
 """The state-space model against which a filter is scored, and the question put to it."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gaussib._arguments import Array, integer
 from gaussib._channels import UNNAMED, Channels
 from gaussib._core import recursive
 from gaussib._processes import Process, StateSpace, Stationary, autoregression
-from gaussib._processes.process import _KINDS, Question
+from gaussib._processes.process import _KINDS, ProcessBottleneck, Question
 from gaussib._recordings import Moments
 from gaussib._recordings.series import Series, as_trials
 from gaussib._recursive.filter import RecursiveFilter
@@ -47,8 +47,17 @@ def model_of(process: Process | Series, order: int | None, question: Question) -
     return _fitted(process, order)
 
 
-def problem_of(process: StateSpace, question: Question, outputs: int) -> recursive.Problem:
-    return recursive.Problem(process._core, outputs, *question[:-1])
+def problem_of(bound: ProcessBottleneck, outputs: int, **changes: Any) -> recursive.Problem:
+    """The bound's question. With `changes` to it, efficiencies mean nothing."""
+    process = state_space_of(bound)
+    question = bound._question._replace(**changes)
+    return recursive.Problem(process._core, bound._core, outputs, *question[:-1])
+
+
+def state_space_of(bound: ProcessBottleneck) -> StateSpace:
+    if not (isinstance(bound, ProcessBottleneck) and isinstance(bound._process, StateSpace)):
+        raise TypeError("the bound of a recursive filter must be that of a StateSpace")
+    return bound._process
 
 
 def _orders(most: int) -> list[int]:

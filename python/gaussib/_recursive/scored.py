@@ -13,7 +13,7 @@ from gaussib._processes.parameters import number
 from gaussib._processes.process import Predicted, ProcessBottleneck, Question
 from gaussib._recordings.series import Series
 from gaussib._recursive.filter import RecursiveFilter
-from gaussib._recursive.model import model_of, problem_of
+from gaussib._recursive.model import model_of, problem_of, state_space_of
 from gaussib._state import State
 
 
@@ -30,7 +30,7 @@ class ScoredRecursiveFilter(RecursiveFilter, kind="scored_recursive_filter"):
         self._core, self._channels = plain._core, plain._channels
         self._bound = bound
         self._outputs = outputs
-        problem = problem or problem_of(self.process, bound._question, outputs)
+        problem = problem or problem_of(bound, outputs)
         self._score = Score(*problem.score(self._core))
 
     @property
@@ -61,9 +61,7 @@ class ScoredRecursiveFilter(RecursiveFilter, kind="scored_recursive_filter"):
     @property
     def process(self) -> StateSpace:
         """The process that the scores hold for: the given one, or the model fitted to it."""
-        if not isinstance(self._bound._process, StateSpace):
-            raise TypeError("the bound of a recursive filter must be that of a StateSpace")
-        return self._bound._process
+        return state_space_of(self._bound)
 
     def stacked_map(self, past: int | None = None) -> Array:
         """H of code = H (z[t], ..., z[t-past+1]) + noise, (outputs · states, past · channels).
@@ -71,16 +69,15 @@ class ScoredRecursiveFilter(RecursiveFilter, kind="scored_recursive_filter"):
         Both sides are newest first, and the noise is independent of those inputs. `past` is by
         default the bound's.
         """
-        return self._stacked(past)[0]
+        return self._against(past).stacked_map(self._core)
 
     def stacked_noise_cov(self, past: int | None = None) -> Array:
         """The covariance of the noise in `stacked_map`: ξ, its echoes, and the older inputs."""
-        return self._stacked(past)[1]
+        return self._against(past).stacked_noise_cov(self._core)
 
-    def _stacked(self, past: int | None) -> tuple[Array, Array]:
+    def _against(self, past: int | None) -> recursive.Problem:
         length = self._bound.past if past is None else integer("past", past, 1)
-        question = self._bound._question._replace(past=length)
-        return problem_of(self.process, question, self._outputs).stacked(self._core)
+        return problem_of(self._bound, self._outputs, past=length, future=1, lag=1)
 
     def __repr__(self) -> str:
         return (
@@ -151,8 +148,7 @@ def score_recursive(
     question = Question.of(past, future, lag, target, None)
     outputs = integer("outputs", outputs, 1)
     model = model_of(process, order, question)
-    problem = problem_of(model.process, question, outputs)
+    bound = model.process._answer(question)
+    problem = problem_of(bound, outputs)
     core = plain._core if rate is None else problem.at_rate(plain._core, number("rate", rate))
-    return ScoredRecursiveFilter(
-        model.filter(core), model.process._answer(question), outputs, problem
-    )
+    return ScoredRecursiveFilter(model.filter(core), bound, outputs, problem)

@@ -1,5 +1,7 @@
 """Filters from which a search starts. Only their shape matters: the search sets their gain."""
 
+import itertools
+
 import numpy as np
 
 from gaussib._arguments import Array
@@ -16,6 +18,7 @@ class Starts:
         self._weights = np.where(variances > 0, variances, np.inf) ** -0.5
         self._states = states
         self._rng = rng
+        self._turns = itertools.cycle((False, True))
         past = min(bound.past, MOST_WEIGHTS // (states * len(variances)) + 1)
         modes = bound._process._answer(bound._question._replace(past=past, modes=states))
         filters, patterns = modes.filters, modes.patterns
@@ -39,7 +42,12 @@ class Starts:
         return [_stable(*weighed), _stable(gain, feedback)]
 
     def random(self) -> recursive.Filter:
-        return _stable(*self._random_coefficients())
+        """In turn, poles near those of the modes, and slow ones of any frequency."""
+        gain, feedback = self._random_coefficients()
+        if next(self._turns):
+            axes = np.linalg.qr(self._rng.standard_normal(feedback.shape))[0]
+            feedback = 0.9 * axes * np.sign(self._rng.standard_normal(self._states))
+        return _stable(gain, feedback)
 
     def _random_coefficients(self) -> tuple[Array, Array]:
         """Random poles, whose time scales lie around that of the modes."""

@@ -100,10 +100,14 @@ class RecursiveFilter {
     if (length < 0) refuse("length must be at least 0; found ", length);
     require_memory(2 * volume({length, gain_.size()}), "the response", "ask for a shorter one");
     Matrix response(states(), length * channels());
-    const auto at = [&](Index age) { return response.middleCols(age * channels(), channels()); };
-    if (length > 0) at(0) = gain_;
-    for (Index age = 1; age < length; ++age) {
-      linalg::multiply(feedback_, linalg::Op::plain, at(age - 1), linalg::Op::plain, at(age));
+    if (length > 0) response.leftCols(channels()) = gain_;
+    // Each product doubles the ages that are known.
+    Matrix leap = feedback_;
+    for (Index known = channels(); known < response.cols(); known *= 2) {
+      const Index more = std::min(known, response.cols() - known);
+      linalg::multiply(leap, linalg::Op::plain, response.leftCols(more), linalg::Op::plain,
+                       response.middleCols(known, more));
+      leap = linalg::times(leap, leap);
     }
     return response;
   }

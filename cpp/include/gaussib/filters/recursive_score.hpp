@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "gaussib/filters/recursive_code.hpp"
 #include "gaussib/filters/recursive_filter.hpp"
@@ -15,7 +16,12 @@ namespace gaussib {
 class RecursiveProblem {
  public:
   RecursiveProblem(const StateSpace& process, const Horizon& horizon, Index outputs = 1)
-      : input_(process, horizon), bound_(process.bottleneck(horizon)), outputs_(outputs) {
+      : RecursiveProblem(process, horizon, outputs, process.bottleneck(horizon)) {}
+
+  /// For a caller that has process.bottleneck(horizon) already.
+  RecursiveProblem(const StateSpace& process, const Horizon& horizon, Index outputs,
+                   Bottleneck bound)
+      : input_(process, horizon), bound_(std::move(bound)), outputs_(outputs) {
     if (outputs < 1) refuse("outputs must be at least 1; found ", outputs);
   }
 

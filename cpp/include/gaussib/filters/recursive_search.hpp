@@ -35,6 +35,12 @@ class Search {
 
   Index size() const { return states_ * (states_ + basis_.rows()) + states_ * (states_ + 1) / 2; }
 
+  /// About how long `evaluate` takes.
+  double nanoseconds() const {
+    return 5e3 +
+           10 * std::pow(static_cast<double>(states_ * outputs_ + input_.transition.rows()), 3);
+  }
+
   /// The objective, and its gradient. kWall where rounding leaves no meaningful value.
   double evaluate(const ConstVectorView& point, VectorView gradient) const {
     gradient.setZero();
