@@ -1,7 +1,8 @@
-"""The command line, its readers, the scikit-learn estimators and the import."""
+"""The command line, its readers, saved files, the scikit-learn estimators and the import."""
 
 import compileall
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -18,6 +19,7 @@ from numpy.testing import assert_allclose
 
 import gaussib
 from gaussib._files.recording import read_recording
+from gaussib._files.table import ReadOptions
 from gaussib.sklearn import GaussianBottleneck, PredictiveBottleneck
 from harness import Row, compare
 
@@ -43,6 +45,20 @@ READS = {
     "with pandas and pyarrow": "import pandas as pd\n"
     "z = np.ascontiguousarray(pd.read_csv(path, index_col=0, engine='pyarrow'))",
 }
+PANDAS = "import pandas as pd\nz = np.ascontiguousarray(pd.{})"
+FORMATS = {
+    "dated.csv": "read_csv(path, index_col=0, engine='pyarrow')",
+    "a.xlsx": "read_excel(path, index_col=0, engine='calamine')",
+    "a.parquet": "read_parquet(path).iloc[:, 1:]",
+}
+SOLVE = """
+import json, sys
+import numpy as np, scipy.linalg
+x, y, xy = (np.load(sys.argv[1])[name] for name in ("cov_x", "cov_y", "cov_xy"))
+given = x - xy @ scipy.linalg.solve(y, xy.T, assume_a="pos")
+eigenvalues = scipy.linalg.eigh(given, x, eigvals_only=True)
+print(json.dumps({"information": -np.log2(eigenvalues).sum() / 2}))
+"""
 
 
 def recording(samples: int, channels: int) -> np.ndarray:
@@ -68,14 +84,15 @@ def agree(ours: Any, theirs: Any) -> None:
     assert_allclose(ours, theirs, rtol=1e-6, atol=1e-8)
 
 
-def command_row(path: Path, work: str, length: int) -> Row:
-    def information(*arguments: Any) -> float:
-        return json.loads(python(*arguments))["information"]
+def information(*arguments: Any) -> float:
+    return json.loads(python(*arguments))["information"]
 
+
+def command_row(path: Path, work: str, length: int, reads: dict[str, str] = READS) -> Row:
     options = ["--past", length, "--future", length, "--no-correct", "--json"]
     peers = {
         name: lambda read=read: information("-c", SCRIPT.format(read=read), path, length)
-        for name, read in READS.items()
+        for name, read in reads.items()
     }
     return compare(work, lambda: information("-m", "gaussib", "fit", path, *options), peers, agree)
 
@@ -93,12 +110,70 @@ def command_line() -> Iterator[Row]:
             yield command_row(write_csv(folder, samples, channels), work, length)
 
 
-def reader_row(path: Path, work: str) -> Row:
+def formats() -> Iterator[Row]:
+    compile_package()
+    frame = pd.DataFrame(recording(15_000, 14).round(4)).add_prefix("c")
+    frame.insert(0, "time", pd.date_range("2024", periods=len(frame), freq="s"))
+    writers = frame.to_csv, frame.to_excel, frame.to_parquet
+    for (name, read), write in zip(FORMATS.items(), writers, strict=True):
+        work = f"`gaussib fit`, {Path(name).suffix} of 15,000 x 14 with dates, whole process"
+        with tempfile.TemporaryDirectory() as folder:
+            write(Path(folder, name), index=False)
+            reads = {"script with pandas": PANDAS.format(read)}
+            yield command_row(Path(folder, name), work, 16, reads)
+
+
+def covariances(n: int) -> dict[str, np.ndarray]:
+    joint = np.cov(np.random.default_rng(0).standard_normal((2 * n, 6 * n)))
+    return {"cov_x": joint[:n, :n], "cov_y": joint[n:, n:], "cov_xy": joint[:n, n:]}
+
+
+def solve_row(path: Path, n: int) -> Row:
+    np.savez(path, **covariances(n))
+    return compare(
+        f"`gaussib solve`, n = {n:,}, whole process",
+        lambda: information("-m", "gaussib", "solve", path, "--json"),
+        {"script": lambda: information("-c", SOLVE, path)},
+        agree,
+    )
+
+
+def saving_rows(path: Path, n: int) -> Iterator[Row]:
+    """The peer writes the same arrays, and also waits until they are on the disk."""
+    ib = gaussib.solve(**covariances(n))
+    ib.save(path)
+    arrays = dict(np.load(path))
+
+    def save() -> int:
+        ib.save(path)
+        return path.stat().st_size
+
+    def savez() -> int:
+        with path.open("wb") as file:
+            np.savez(file, **arrays)
+            file.flush()
+            os.fsync(file.fileno())
+        return path.stat().st_size
+
+    yield compare(f"`save`, n = {n:,}", save, {"savez and fsync": savez}, agree)
+    peers = {"numpy.load": lambda: dict(np.load(path))["vectors"]}
+    yield compare(f"`gb.load`, n = {n:,}", lambda: gaussib.load(path).vectors, peers, agree)
+
+
+def saved_files() -> Iterator[Row]:
+    compile_package()
+    for n in (5, 1009):
+        with tempfile.TemporaryDirectory() as folder:
+            yield solve_row(Path(folder, "covariances.npz"), n)
+            yield from saving_rows(Path(folder, "result.npz"), n)
+
+
+def reader_row(path: Path, work: str, options: ReadOptions | None = None) -> Row:
     peers = {
         "loadtxt": lambda: np.loadtxt(path, delimiter=",", skiprows=1)[:, 1:],
         "pandas with pyarrow": lambda: pd.read_csv(path, index_col=0, engine="pyarrow").to_numpy(),
     }
-    return compare(work, lambda: read_recording(path).trials[0], peers, agree)
+    return compare(work, lambda: read_recording(path, options).trials[0], peers, agree)
 
 
 def readers() -> Iterator[Row]:
@@ -106,6 +181,10 @@ def readers() -> Iterator[Row]:
         with tempfile.TemporaryDirectory() as folder:
             path = write_csv(folder, samples, channels)
             yield reader_row(path, f"reading and checking alone, CSV of {samples:,} x {channels}")
+    with tempfile.TemporaryDirectory() as folder:
+        path = write_csv(folder, 5000, 8)
+        options = ReadOptions(total_bytes=40 * path.stat().st_size)
+        yield reader_row(path, "the same, for each of 40 files of 5,000 x 8", options)
 
 
 def by_scipy(x: np.ndarray, y: np.ndarray, beta: float) -> np.ndarray:
@@ -164,4 +243,4 @@ def start_up() -> Iterator[Row]:
     yield Row("`import gaussib`, beyond NumPy (the limit is 50 ms)", seconds, {})
 
 
-GROUPS = [command_line, readers, estimators, start_up]
+GROUPS = [command_line, formats, readers, saved_files, estimators, start_up]
