@@ -123,6 +123,20 @@ def test_files_with_different_time_steps_are_refused(run):
     assert "612 windows" in run(f"{command} --time none")
 
 
+@pytest.mark.parametrize("suffix", ["csv", "parquet", "npy"])
+def test_scales_offsets_and_dependent_columns_change_nothing(run, suffix):
+    series = np.random.default_rng(0).standard_normal((2000, 3))
+    series[1:] += series[:-1]
+    a, b, c = series.T
+    frame = pd.DataFrame({"a": a * 1e-13, "b": b + 1e8, "c": c * 1e6, "twin": c, "flat": 4.0})
+    frame.to_csv("a.csv")
+    frame.to_parquet("a.parquet")
+    np.save("a.npy", np.asfortranarray(frame, ">f8"))
+    result = run(f"fit a.{suffix} --past 2 --future 2 --no-correct --json")
+    expected = gb.fit(series, past=2, future=2, correct=False)
+    assert_allclose(result["correlations"], expected.correlations, atol=1e-7)
+
+
 def test_files_are_trials_with_columns_matched_by_name(run):
     frame = pd.DataFrame({"a": COUNTS, "b": np.sqrt(COUNTS), "y": np.roll(COUNTS, 3) % 17})
     frame[:150].to_csv("1.csv")

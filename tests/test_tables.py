@@ -8,7 +8,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from gaussib._files import text
-from gaussib._files.recording import Selection, read_recording
+from gaussib._files.recording import read_recording
+from gaussib._files.selection import Selection
 from gaussib._files.table import ReadOptions
 
 VALUES = (np.random.default_rng(0).standard_normal((400, 2)) * [900, 1]).round(2)
@@ -89,6 +90,7 @@ SAME = {
     .to_csv(index=False),
     "a logger's rows of units": CLEAN.replace("b\n", "b\nTS,Deg C,mV\n,Avg,Avg\n", 1),
     "a name without a column": CLEAN.replace("b\n", "b,Comment\n", 1),
+    "a date among remarks": FRAME.assign(note=["ok", "moved", "", "Mar 3"] * 100).to_csv(),
     "statistics": CLEAN + "Mean,1.5,2.5\nSD,3.5,1.5\n",
     "labels with a hash": FRAME.rename("#{}".format).to_csv(),
     "a cell at the side": CLEAN.replace("\n", ",\n").replace(",\n1601,", ",7.5\n1601,"),

@@ -72,10 +72,7 @@ def read_delimited(
 
 def _columns(table: Any) -> tuple[list[Cells], Array]:
     """The columns, and one array that holds those of numbers, so that they need no second copy."""
-    from pyarrow import allocate_buffer
-
-    shape = table.num_columns, table.num_rows
-    block = np.ndarray(shape, buffer=allocate_buffer(8 * shape[0] * shape[1]))
+    block = np.empty((table.num_columns, table.num_rows))
     return [_cells(column, row) for column, row in zip(table.columns, block, strict=True)], block.T
 
 

@@ -81,7 +81,7 @@ def _parsed(name: str, cells: Cells, table: Table) -> Column:
         return Column(name, cells, Kind.NUMBER, plain)
     spellings = dict.fromkeys(cells)
     glance = Counter(map(kind_of, list(spellings)[:: len(spellings) // _GLANCE + 1]))
-    if glance[Kind.TIME] > glance[Kind.NUMBER]:
+    if glance[Kind.TIME] > max(glance[Kind.NUMBER], glance[Kind.TEXT]):
         return _times(name, cells)
     suspects = {cell for cell in spellings if is_dressed_number(cell)}
     if Kind.NUMBER in map(kind_of, suspects):

@@ -224,7 +224,7 @@ def _best_header(above: list[Row], valued: list[int], width: int, delimiter: str
         fitting = [row for row in fitting if not row.comment]
     if width == 1 and len(fitting) > 1 and names(fitting[0]):
         lower, upper = fitting[:2]
-        is_title = " " in re.sub(r" *[(\[].*", "", str(upper.cells[0]))
+        is_title = re.match(r"[^(\[]*(?:[=:]| \w)", str(upper.cells[0]))
         if upper.number + 1 == lower.number and not (is_title or upper.comment):
             raise ValueError(
                 f"row {lower.number}: {lower} under {upper} may be the column's name or a bad "

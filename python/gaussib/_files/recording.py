@@ -1,9 +1,9 @@
 """From a file to the trials that `fit` takes, with an account of every column."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +15,10 @@ from gaussib._files.arrow import read_parquet
 from gaussib._files.cells import Kind
 from gaussib._files.columns import Column, complaint, numbers_of, parse_columns
 from gaussib._files.guards import naming, require_file
-from gaussib._files.table import Cells, ReadOptions, Table, numbered, require_time_first, tidy
+from gaussib._files.selection import BAD_CELL_REMEDY, Selection, chosen_axis, chosen_channels, role
+from gaussib._files.table import Cells, ReadOptions, Table, numbered, require_time_first
 from gaussib._files.text import read_text
-from gaussib._files.time_axis import TimeAxis, find_time_axis
+from gaussib._files.time_axis import TimeAxis
 from gaussib._files.workbook import read_workbook
 
 _READERS: dict[str, Callable[[Path, ReadOptions], Table]] = {
@@ -28,20 +29,6 @@ _READERS: dict[str, Callable[[Path, ReadOptions], Table]] = {
 _SUMMARY = re.compile(
     r"(?:(?:grand )?total|sum|mean|average|median|min|max|sd|std|stdev|sem)s?:?", re.IGNORECASE
 )
-_REMEDY = "correct or empty the cell, or leave the column out with --exclude"
-NO_TIME = "none"
-
-
-@dataclass(frozen=True)
-class Selection:
-    """Columns by name, or by number from 1."""
-
-    columns: Sequence[str] = ()
-    target: Sequence[str] = ()
-    exclude: Sequence[str] = ()
-    time: str | None = None
-    paired: bool = False
-    """Each row is a sample of its own, so their order means nothing."""
 
 
 @dataclass
@@ -90,10 +77,10 @@ def read_recording(
 
 def _recording(path: Path, table: Table, selection: Selection) -> Recording:
     columns = parse_columns(table)
-    axis = _time_axis(columns, table, selection)
+    axis = chosen_axis(columns, table, selection)
     if axis.jumps.size and (dense := _without_spacers(table, columns)) is not None:
         return _recording(path, dense, selection)
-    source, target = _channels(columns, axis, table, selection)
+    source, target = chosen_channels(columns, axis, table, selection)
     series = _gathered(source, columns, table)
     goal = _gathered(target, columns, table) if target else None
     if table.has_trials:
@@ -118,115 +105,40 @@ def _recording(path: Path, table: Table, selection: Selection) -> Recording:
 
 
 def _trim_end(table: Table) -> None:
-    """Drops empty rows from the end, and a last row that is labelled as a total."""
-
-    def words(index: int) -> list[str]:
-        cells = (str(column[index]) for column in table.columns)
-        return [cell for cell in cells if cell not in ("", "nan", "NaT")]
-
-    end = length = len(table.columns[0])
-    while end > 1:
-        last = words(end - 1)
-        label = next(filter(_SUMMARY.fullmatch, last), None)
-        if last and (label is None or any(label in column[: end - 1] for column in _texts(table))):
-            break
-        if last:
+    """Drops empty rows from the end, and last rows that are labelled as totals and the like."""
+    texts = [column for column in table.columns if not isinstance(column, np.ndarray)]
+    while (end := max(map(_filled_length, table.columns))) > 1:
+        labels = (column[end - 1] for column in texts if _SUMMARY.fullmatch(str(column[end - 1])))
+        label = next(labels, None)
+        is_summary = label is not None and not any(label in column[: end - 1] for column in texts)
+        if is_summary:
             table.notes.append(f"left out row {table.row_number(end - 1)}, labelled {label!r}")
-        end -= 1
-    if end < length:
-        table.columns = [column[:end] for column in table.columns]
-        table.array = None if table.array is None else table.array[:end]
+        elif end == len(table.columns[0]):
+            return
+        table.columns = [column[: end - is_summary] for column in table.columns]
+        table.array = None if table.array is None else table.array[: end - is_summary]
+
+
+def _filled_length(column: Cells) -> int:
+    if not isinstance(column, np.ndarray):
+        return next((i for i in range(len(column), 0, -1) if column[i - 1] != ""), 0)
+    if not np.isnan(column[-1]):
+        return len(column)
+    return 1 + int(np.flatnonzero(~np.isnan(column)).max(initial=-1))
 
 
 def _without_spacers(table: Table, columns: list[Column]) -> Table | None:
     """A table that tells its time has no need of empty rows to mark its gaps."""
     if not table.is_plain:
         return None
-    values = [column.values for column in columns if column.values is not None]
-    kept = np.flatnonzero(~np.isnan(values).all(axis=0)).tolist()
-    if len(kept) in (0, len(table.columns[0])):
+    empty = np.all([np.isnan(c.values) for c in columns if c.values is not None], axis=0)
+    if empty.all() or not empty.any():
         return None
+    kept = np.flatnonzero(~empty).tolist()
     cells: list[Cells] = [
         c[kept] if isinstance(c, np.ndarray) else [c[i] for i in kept] for c in table.columns
     ]
     return replace(table, columns=cells, array=None, row_number=lambda i: table.row_number(kept[i]))
-
-
-def _texts(table: Table) -> list[Sequence[object]]:
-    return [column for column in table.columns if not isinstance(column, np.ndarray)]
-
-
-def _time_axis(columns: list[Column], table: Table, selection: Selection) -> TimeAxis:
-    ignored = selection.paired or selection.time == NO_TIME
-    chosen = None
-    if selection.time not in (None, NO_TIME):
-        chosen = _column(selection.time or "", columns, "--time")
-        if chosen.values is None:
-            raise ValueError(f"--time must name numbers or dates; {chosen.name!r} holds text")
-    asked = _chosen([*selection.columns, *selection.target], columns, "--columns or --target")
-    candidates = [c for c in columns if c not in asked or c.kind == Kind.TIME]
-    if table.has_trials:
-        starts = [(c, np.asarray(c.values)[0]) for c in candidates]
-        firsts = [replace(column, cells=values, values=values) for column, values in starts]
-        names = {column.name for column in find_time_axis(firsts).columns}
-        return TimeAxis([c for c in columns if c.name in names or c is chosen])
-    axis = find_time_axis(candidates, chosen)
-    if ignored:
-        return TimeAxis(axis.columns)
-    if axis.disorder is not None:
-        remedy = "correct it, or give --time none to take the rows as evenly spaced"
-        raise complaint(axis.disorder, table, remedy)
-    return axis
-
-
-def _channels(
-    columns: list[Column], axis: TimeAxis, table: Table, selection: Selection
-) -> tuple[list[Column], list[Column]]:
-    target = _chosen(selection.target, columns, "--target")
-    excluded = _chosen(selection.exclude, columns, "--exclude")
-    source = _chosen(selection.columns, columns, "--columns")
-    if not source:
-        taken = {*axis.columns, *_margins(columns), *target}
-        source = [c for c in columns if c.kind == Kind.NUMBER and c not in taken] or target
-    source = [column for column in source if column not in excluded]
-    if not source:
-        kinds = [f"{column.name} ({_role(column, axis)})" for column in columns]
-        raise ValueError(f"no column is left to be a channel; it has {listed(kinds)}")
-    for column in (*source, *target):
-        if column.kind != Kind.NUMBER:
-            raise ValueError(f"column {column.name!r} cannot be a channel: {_role(column, axis)}")
-        if column.fault is not None:
-            raise complaint(column, table, _REMEDY)
-    return source, target
-
-
-def _margins(columns: list[Column]) -> list[Column]:
-    """Columns without a name beside named ones: an index in front, and stray cells."""
-    if all(column.unnamed for column in columns):
-        return []
-    stray = [
-        c for c in columns if c.unnamed and c.values is not None and np.isnan(c.values).mean() > 0.5
-    ]
-    return [*takewhile(lambda column: column.unnamed, columns), *stray]
-
-
-def _chosen(keys: Sequence[str], columns: list[Column], option: str) -> list[Column]:
-    """Each key is a column, or several with commas between them."""
-    names = {column.name for column in columns}
-    parts = [part for key in keys for part in ([key] if tidy(key) in names else key.split(","))]
-    return list(dict.fromkeys(_column(part, columns, option) for part in parts))
-
-
-def _column(key: str, columns: list[Column], option: str) -> Column:
-    key = tidy(key)
-    for spelling in (str, str.casefold):
-        matches = [column for column in columns if spelling(column.name) == spelling(key)]
-        if len(matches) == 1:
-            return matches[0]
-    if key.isdecimal() and 1 <= int(key) <= len(columns):
-        return columns[int(key) - 1]
-    names = listed([column.name for column in columns])
-    raise ValueError(f"{option} names {key!r}, but the columns are {names}")
 
 
 def _gathered(chosen: list[Column], columns: list[Column], table: Table) -> Array:
@@ -248,14 +160,6 @@ def _take(series: Array, span: range) -> Array:
     return series[span.start : span.stop if span.stop >= 0 else None : span.step]
 
 
-def _role(column: Column, axis: TimeAxis) -> str:
-    if column in axis.columns or column.kind == Kind.TIME:
-        return "time"
-    if column.kind == Kind.NUMBER:
-        return "unnamed" if column.unnamed else "not chosen"
-    return column.kind.name.lower()
-
-
 def _account(columns: list[Column], used: list[Column], axis: TimeAxis, table: Table) -> list[str]:
     notes = []
     if axis.columns:
@@ -264,7 +168,7 @@ def _account(columns: list[Column], used: list[Column], axis: TimeAxis, table: T
     known = {*used, *axis.columns}
     unused = [c for c in columns if c not in known and not (c.unnamed and c.kind == Kind.EMPTY)]
     if unused:
-        notes.append(f"left out: {listed([f'{c.name} ({_role(c, axis)})' for c in unused])}")
+        notes.append(f"left out: {listed([f'{c.name} ({role(c, axis)})' for c in unused])}")
     if axis.jumps.size:
         first = table.row_number(int(axis.jumps[0]))
         notes.append(f"gaps: {counted(axis.jumps.size, 'jump')} in time, first at row {first}")
@@ -279,7 +183,7 @@ def _gaps(used: list[Column], table: Table) -> list[str]:
         rows = np.flatnonzero(~np.isfinite(values))
         if (infinite := rows[np.isinf(values[rows])]).size:
             column.fault = int(infinite[0]), "is infinite"
-            raise complaint(column, table, _REMEDY)
+            raise complaint(column, table, BAD_CELL_REMEDY)
         if rows.size:
             gaps.append((int(rows[0]), column.name, rows.size))
     if not gaps:

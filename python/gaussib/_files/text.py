@@ -31,7 +31,7 @@ LARGE = 1 << 19
 """Bytes of text above which pyarrow, with its start-up time, is sooner done than `csv`."""
 _NUMPY_LEAD = 8  # Up to this many times that, NumPy is sooner still with plain numbers.
 _DELIMITERS = ("\t", ";", "|", ",", WHITESPACE)
-_MEMORY_PER_BYTE = {"regular": 4, "irregular": 20}
+_MEMORY_PER_BYTE = {"regular": 5, "irregular": 20}
 _COMMENT = re.compile(r"\s*#(?![A-Z][A-Z/0]+[!?]|N/A|(?:##+|\d+)[,;\t])")
 
 

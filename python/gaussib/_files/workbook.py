@@ -14,6 +14,7 @@ from gaussib._files.layout import Row, find_layout, sample
 from gaussib._files.table import Cells, ReadOptions, Table
 
 _MEMORY_PER_BYTE = 40
+_MEMORY_PER_CELL = 100
 _ROWS_OF_A_TABLE = 10
 _Sheet: TypeAlias = tuple[int, list[list[Any]]]
 """The number of its first row, and its rows."""
@@ -29,9 +30,10 @@ def read_workbook(path: Path, options: ReadOptions) -> Table:
         raise ValueError(f"it has no sheet {options.sheet!r}; its sheets are {listed(names)}")
     with reading("a spreadsheet"):
         chosen = names if options.sheet is None else [options.sheet]
-        sheets = {
-            name: _read(book.get_sheet_by_name(name, load_merged_cells=False)) for name in chosen
-        }
+        found = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in chosen}
+    require_memory(_MEMORY_PER_CELL * sum(sheet.height * sheet.width for sheet in found.values()))
+    with reading("a spreadsheet"):
+        sheets = {name: _read(sheet) for name, sheet in found.items()}
     name = _sheet_with_data({name: _head(sheet) for name, sheet in sheets.items()})
     layout = find_layout(_head(sheets[name]), options)
     top, rows = sheets[name]

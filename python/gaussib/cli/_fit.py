@@ -9,7 +9,8 @@ from pathlib import Path
 
 import gaussib as gb
 from gaussib._display import listed
-from gaussib._files.recording import Recording, Selection, read_recording
+from gaussib._files.recording import Recording, read_recording
+from gaussib._files.selection import Selection
 from gaussib._files.table import ReadOptions
 from gaussib._recordings.series import Trials
 from gaussib.cli._code import code_name, write_code
