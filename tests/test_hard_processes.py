@@ -3,9 +3,11 @@
 import math
 import pickle
 
+import mpmath
 import numpy as np
 import pytest
 import scipy.linalg
+import scipy.signal
 from numpy.testing import assert_allclose, assert_array_equal
 
 import gaussib as gb
@@ -261,3 +263,46 @@ def test_a_saved_parameter_of_the_wrong_shape_is_refused(argument):
     state = gb.oscillator(0.5, 1)._state() | {f"argument_{argument}": np.empty((1, 0))}
     with pytest.raises(ValueError, match="1 x 1 matrices"):
         gb.StateSpace._from_state(state)
+
+
+def exact_autocov(coefficients, lags):
+    order = len(coefficients)
+    with mpmath.workdps(80):
+        equations = mpmath.eye(order + 1)
+        for k, j in np.ndindex(order + 1, order):
+            equations[k, abs(k - 1 - j)] -= coefficients[j]
+        values = list(mpmath.lu_solve(equations, [1] + [0] * order))
+        while len(values) < lags:
+            values.append(mpmath.fdot(coefficients, values[: -order - 1 : -1]))
+        return np.array(values, float)
+
+
+@pytest.mark.parametrize(
+    ("order", "cutoff"), [(2, 1e-4), (4, 0.005), (6, 0.03), (8, 0.1), (8, 0.05), (12, 0.2)]
+)
+def test_smooth_autoregressions(order, cutoff):
+    """Powers of these companion matrices, found by squaring, lose every digit or overflow."""
+    coefficients = -scipy.signal.butter(order, cutoff)[1][1:]
+    exact = exact_autocov(coefficients, 200)
+    noise = exact[0] / 100
+    question = {"past": 9, "future": 9}
+    expected = gb.Stationary(exact, sensor_cov=noise).bottleneck(**question)
+    one = gb.autoregression(coefficients, sensor_cov=noise)
+    assert_allclose(one.autocov(200)[1:, 0, 0] / exact[0], exact[1:] / exact[0], atol=1e-5)
+    assert_allclose(one.state_cov, scipy.linalg.toeplitz(exact[:order]), atol=1e-5 * exact[0])
+    batch = gb.autoregression(np.tile(coefficients[:, None, None], (3, 1, 1, 1)), sensor_cov=noise)
+    for ib in (one.bottleneck(**question), batch.bottleneck(**question)[2]):
+        assert_allclose(ib.eigenvalues[:2], expected.eigenvalues[:2], rtol=1e-5)
+    kalman = one.kalman()
+    assert_allclose(kalman.estimate_cov + kalman.error_cov, one.state_cov, atol=1e-5 * exact[0])
+    assert one.sample(round(4000 / cutoff**0.8), 0).var() == pytest.approx(exact[0], rel=0.2)
+
+
+def test_smooth_autoregressions_in_any_units():
+    weights = -scipy.signal.butter(6, 0.03)[1][1:]
+    three = gb.autoregression(weights[:, None, None] * np.eye(3), UNITS**2)
+    variances = np.diag(three.autocov(1)[0]) / UNITS**2
+    assert_allclose(variances, exact_autocov(weights, 1)[0], rtol=1e-5)
+    radius = 1.05 * np.abs(scipy.signal.butter(6, 0.03, output="zpk")[1]).max()
+    with pytest.raises(ValueError, match=f"spectral radius {radius:.5f}"[:-1]):
+        gb.autoregression(weights * 1.05 ** np.arange(1, 7))

@@ -90,23 +90,38 @@ struct Flow {
     }
   }
 
-  /// Doubles until A has died out, which leaves the stationary covariance in Q. Returns 0, or NaN
-  /// if A is not stable by more than rounding.
-  GAUSSIB_STEP T settle() {
+  /// Doubles until A has died out, which leaves the stationary covariance in Q. Its first entry is
+  /// NaN if A is not stable by more than rounding. Given `terms`, room for n numbers, it returns
+  /// the largest factor by which the terms of a variance exceeded their sum.
+  GAUSSIB_STEP T settle(T* terms = nullptr) {
     constexpr int kMostDoublings = 400;
     constexpr double kOldest = 50;
+    T cancellation{};
     T left = remainder();
     for (int step = 0; step < kMostDoublings && any(left > 0 && age < kOldest); ++step) {
-      redouble(left > 0 && age < kOldest);
+      const auto active = left > 0 && age < kOldest;
+      for (Index i = 0; terms != nullptr && i < n; ++i) terms[i] = active ? carried(i) : T{};
+      redouble(active);
+      for (Index i = 0; terms != nullptr && i < n; ++i) {
+        cancellation = max(terms[i] / abs(q(i, i)), cancellation);
+      }
       left = remainder();
     }
     T nan_unless_finite{};
     for (Index i = 0; i < n; ++i) nan_unless_finite += 0 * q(i, i);
-    return left == 0 ? nan_unless_finite : splat<T>(kNaN);
+    q(0, 0) += left == 0 ? nan_unless_finite : splat<T>(kNaN);
+    return cancellation;
   }
 
  private:
   static constexpr double kForgotten = 1e-70;  // far below rounding, as the states' units differ
+
+  // What A would add to a variance if the states were uncorrelated.
+  GAUSSIB_STEP T carried(Index i) const {
+    T total{};
+    for (Index j = 0; j < n; ++j) total += a(i, j) * q(j, j) * a(i, j);
+    return total;
+  }
 
   // The squared norm of A, or 0 if it contracts and adds only rounding to every variance.
   GAUSSIB_STEP T remainder() const {
@@ -115,9 +130,7 @@ struct Flow {
     if (!any(size < 1e-8)) return left;
     T excess{};
     for (Index i = 0; i < n; ++i) {
-      T added{};
-      for (Index j = 0; j < n; ++j) added += a(i, j) * q(j, j) * a(i, j);
-      excess = added * static_cast<double>(n) <= 1e-17 * q(i, i) ? excess : size;
+      excess = carried(i) * static_cast<double>(n) <= 1e-17 * q(i, i) ? excess : size;
     }
     return size < 1e-8 && excess == 0 ? T{} : left;
   }

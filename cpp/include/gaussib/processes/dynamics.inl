@@ -88,8 +88,8 @@ void write_dynamics(const DynamicsJob& job, Index begin, Index end, double* shar
     }
     scatter(flow.a.data, size, count, job.transition + first * size);
     scatter(flow.q.data, size, count, job.process_cov + first * size);
-    const T verdict = flow.settle();
-    flow.q(0, 0) += verdict;
+    const T cancellation = flow.settle(job.step == nullptr ? work : nullptr);
+    for (Index c = 0; c < count; ++c) job.is_skewed[first + c] = lane(cancellation, c) > 1e4;
     scatter(flow.q.data, size, count, job.state_cov + first * size);
   }
 }

@@ -3,8 +3,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <mutex>
 #include <numeric>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "gaussib/linalg/lyapunov.hpp"
@@ -12,6 +15,7 @@
 #include "gaussib/processes/lagged_moments.hpp"
 #include "gaussib/processes/noise_root.hpp"
 #include "gaussib/processes/parameters.hpp"
+#include "gaussib/processes/triangular_form.hpp"
 
 namespace gaussib {
 
@@ -23,6 +27,7 @@ struct DynamicsJob {
   double* transition;
   double* process_cov;
   double* state_cov;
+  bool* is_skewed;  // whether doubling lost digits
 };
 
 }  // namespace gaussib
@@ -71,12 +76,19 @@ class LinearModel {
     if (continuous) steps_ = positive_stack(*step, shape, "dt", errors);
     require_memory(3 * volume(shape) * static_cast<double>(states * states),
                    "the batch of processes", "make it in parts");
+    Buffer<bool> is_skewed(count_of(shape));
     write_all({states, matrices_, noises_, continuous ? &steps_ : nullptr, make_room(transition),
-               make_room(process_cov), make_room(state_cov)});
+               make_room(process_cov), make_room(state_cov), is_skewed.data()});
   }
 
   /// Whether a problem's parameters were bad, which Errors::nan lets pass. Its P is then NaN.
   bool failed(Index problem) const { return std::isnan(*state_cov.data(problem)); }
+
+  /// The coordinates to work in, or null if the given ones will do.
+  const detail::TriangularForm* triangular_form(Index problem) const {
+    const auto found = forms_.find(problem);
+    return found == forms_.end() ? nullptr : &found->second;
+  }
 
   /// Q = root rootᵀ
   Matrix process_root(Index problem) const {
@@ -97,11 +109,20 @@ class LinearModel {
     const auto hidden = [this, problem](const Matrix& a, const Matrix& b, Index first,
                                         Index count) {
       Matrix out(a.rows(), count * b.rows());
-      linalg::for_orbit(transition[problem], linalg::outer_products(state_cov[problem], b), first,
-                        count, [&](Index k, const ConstView& blocks) {
-                          linalg::multiply(a, linalg::Op::plain, blocks, linalg::Op::plain,
-                                           out.middleCols(k * b.rows(), blocks.cols()));
-                        });
+      const auto follow = [&](const ConstView& step, const ConstView& cov, const Matrix& rows,
+                              const Matrix& columns) {
+        linalg::for_orbit(step, linalg::outer_products(cov, columns), first, count,
+                          [&](Index k, const ConstView& blocks) {
+                            linalg::multiply(rows, linalg::Op::plain, blocks, linalg::Op::plain,
+                                             out.middleCols(k * b.rows(), blocks.cols()));
+                          });
+      };
+      if (const auto* form = triangular_form(problem)) {
+        follow(form->transition, form->state_cov, linalg::times(a, form->basis),
+               linalg::times(b, form->basis));
+      } else {
+        follow(transition[problem], state_cov[problem], a, b);
+      }
       return out;
     };
     return {hidden, sensor.observation[problem], sensor.cov[problem]};
@@ -138,14 +159,37 @@ class LinearModel {
     const Index chunk =
         round_up(chunk_size(3 * std::pow(static_cast<double>(states), 3)), simd::kMaxWidth);
     const lapack::SerialBlas serial(!in_lanes && (count > chunk || states < 160));
+    std::mutex mutex;
     parallel_for(count, chunk, in_lanes ? 0 : serial.callers(0), [&](Index begin, Index end) {
       Buffer<> work(baseline::dynamics_work(states) * (in_lanes ? simd::kMaxWidth : 1));
       write(job, begin, end, work.data());
-      for (Index problem = begin; problem < end; ++problem) check(problem);
+      for (Index problem = begin; problem < end; ++problem) {
+        if (job.is_skewed[problem]) {
+          settle_in_triangular_form(problem, mutex);
+        } else {
+          check(problem, transition[problem]);
+        }
+      }
     });
   }
 
-  void check(Index problem) {
+  void settle_in_triangular_form(Index problem, std::mutex& mutex) {
+    auto form = detail::TriangularForm::of(transition[problem], process_root(problem));
+    if (!form) {
+      check(problem, transition[problem]);
+      return;
+    }
+    const Matrix cov =
+        linalg::outer_products(linalg::times(form->basis, form->state_cov), form->basis);
+    MatrixMap(state_cov.data(problem), states, states) = 0.5 * (cov + cov.transpose());
+    check(problem, form->transition);
+    if (failed(problem)) return;
+    const std::scoped_lock lock(mutex);
+    forms_.emplace(problem, std::move(*form));
+  }
+
+  // `step` has the transition's eigenvalues.
+  void check(Index problem, const ConstView& step) {
     const bool tolerates = errors == Errors::nan;
     MatrixMap cov(state_cov.data(problem), states, states);
     if (tolerates && (failed(problem) ||
@@ -154,7 +198,7 @@ class LinearModel {
       return;
     }
     try {
-      if (failed(problem)) refuse_unstable(problem);
+      if (failed(problem)) refuse_unstable(step);
       require_in_range(sensor.observation[problem], cov.diagonal(), "observation");
     } catch (const std::invalid_argument& error) {
       if (!tolerates) refuse(problem_label(shape, problem), error.what());
@@ -162,11 +206,11 @@ class LinearModel {
     }
   }
 
-  [[noreturn]] void refuse_unstable(Index problem) const {
+  [[noreturn]] void refuse_unstable(const ConstView& step) const {
     refuse(steps_.count() > 0
                ? "every eigenvalue of drift must have a negative real part; the transition over dt"
                : "transition",
-           " has spectral radius ", linalg::spectral_radius(transition[problem]),
+           " has spectral radius ", linalg::spectral_radius(step),
            ", but a stationary process with finite variances needs less than 1, by more than "
            "rounding");
   }
@@ -174,6 +218,7 @@ class LinearModel {
   Stack matrices_;  // as given
   Stack noises_;
   Stack steps_;  // empty in discrete time
+  std::map<Index, detail::TriangularForm> forms_;
 };
 
 }  // namespace gaussib

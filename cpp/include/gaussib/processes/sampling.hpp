@@ -69,11 +69,11 @@ inline void draw_path(const LinearModel& model, Index problem, const Normals& no
   const Index s = model.states;
   const Index d = out.rows();
   const detail::Stretches stretches(model, problem);
-  const Matrix& process = stretches.process_root();
+  const Matrix& process = stretches.own_process_root();
   const Matrix& sensor = stretches.sensor_root();
-  const ConstMatrixMap observation = model.sensor.observation[problem];
+  const Matrix observation = stretches.own_weights(model.sensor.observation[problem]);
   const Index noises = process.cols() + sensor.cols();
-  detail::Run run{model.transition[problem], Matrix::Zero(s, noises), Matrix(d, s + noises)};
+  detail::Run run{stretches.own_transition(), Matrix::Zero(s, noises), Matrix(d, s + noises)};
   run.inlet.leftCols(process.cols()) = process;
   run.seen << times(observation, run.carry), times(observation, process), sensor;
   Index steps = 1;
@@ -85,7 +85,7 @@ inline void draw_path(const LinearModel& model, Index problem, const Normals& no
   const auto dot = GAUSSIB_DISPATCH(dot);
   const Matrix rows = run.carry.transpose();
   const Index piece = steps * std::max<Index>(16384 / (steps * (noises + d) + s), 64);
-  Vector last = linalg::inner_products(stretches.state_root(), normals(s, 1));
+  Vector last = linalg::inner_products(stretches.own_state_root(), normals(s, 1));
   for (Index first = 0; first < out.cols(); first += piece) {
     const Index length = std::min(piece, out.cols() - first);
     const Index count = (length + steps - 1) / steps;

@@ -189,6 +189,7 @@ class StateSource final : public WindowSource {
     }
     std::vector<Index> others;
     for (Index problem = 0; problem < count_; ++problem) {
+      if (model_->triangular_form(problem) != nullptr) is_plain_[problem] = false;
       if (is_plain_[problem]) continue;
       if (model_->failed(problem)) {
         write_failure(problem);
@@ -233,7 +234,7 @@ class StateSource final : public WindowSource {
   }
 
   std::optional<detail::StackedModes> stacked(Index problem) const {
-    if (!tries_stacked_) return std::nullopt;
+    if (!tries_stacked_ || model_->triangular_form(problem) != nullptr) return std::nullopt;
     return detail::StackedModes::of(*model_, problem, needed_, modes_);
   }
 

@@ -55,26 +55,40 @@ class Stretches {
  public:
   Stretches(const LinearModel& model, Index problem)
       : states_(model.states),
-        transition_(model.transition[problem]),
-        process_root_(model.process_root(problem)),
+        form_(model.triangular_form(problem)),
+        transition_(form_ ? form_->transition : Matrix(model.transition[problem])),
+        process_root_(form_ ? form_->process_root : model.process_root(problem)),
         sensor_root_(model.sensor_root(problem)) {
     const StridedMap sensor_cov = strided(model.sensor.cov[problem]);
     precision_ = std::max(model.precision, apparent_precision({&sensor_cov}));
-    find_state_root(model.state_cov[problem]);
+    find_state_root(form_ ? ConstView(form_->state_cov) : ConstView(model.state_cov[problem]));
+    given_root_ = to_given(state_root_);
   }
 
   Index states() const { return states_; }
 
-  const Matrix& process_root() const { return process_root_; }
-  const Matrix& sensor_root() const { return sensor_root_; }
-
   /// The stationary state as variables: P = rootᵀ root.
-  const Matrix& state_root() const { return state_root_; }
+  const Matrix& state_root() const { return given_root_; }
+
+  // Stretches may work in coordinates of their own, in which the next four are.
+  const Matrix& own_state_root() const { return state_root_; }
+  const Matrix& own_transition() const { return transition_; }
+  const Matrix& own_process_root() const { return process_root_; }
+  Matrix own_weights(const Matrix& given) const {
+    return form_ ? linalg::times(given, form_->basis) : given;
+  }
+
+  /// From the own state as variables to the given one.
+  Matrix to_given(const Matrix& own) const {
+    return form_ ? linalg::outer_products(own, form_->basis) : own;
+  }
+
+  const Matrix& sensor_root() const { return sensor_root_; }
 
   /// The channels of one sample as variables.
   Matrix channel_roots(const Readout& readout) const {
     Matrix out(states_ + sensor_root_.cols(), readout.channels());
-    out << linalg::outer_products(state_root_, readout.signal),
+    out << linalg::outer_products(state_root_, own_weights(readout.signal)),
         linalg::times(readout.sensor, sensor_root_).transpose();
     return out;
   }
@@ -82,9 +96,10 @@ class Stretches {
   /// One sample, whose summaries are its independent channels. All samples have the same noises.
   SharedStretch sample(const Readout& readout) const {
     const Matrix sensor = linalg::times(readout.sensor, sensor_root_);
+    const Matrix signal = own_weights(readout.signal);
     Vector scales = sensor.rowwise().norm();
     if (scales.size() > 0) {
-      scales += readout.signal.cwiseAbs() * state_root_.colwise().norm().transpose();
+      scales += signal.cwiseAbs() * state_root_.colwise().norm().transpose();
     }
     scales = (scales.array() > 0).select(scales.cwiseInverse(), 0);
     const Matrix combinations = independent_channels(readout, scales);
@@ -93,8 +108,7 @@ class Stretches {
     auto out = std::make_shared<Stretch>();
     out->mix = scales.asDiagonal() * combinations;
     Matrix variables(count + states_, states_);
-    variables << linalg::inner_products(out->mix, readout.signal),
-        Matrix::Identity(states_, states_);
+    variables << linalg::inner_products(out->mix, signal), Matrix::Identity(states_, states_);
     out->from_state = linalg::times(variables, transition_).transpose();
     out->from_noise.setZero(process_root_.cols() + sensor.cols(), count + states_);
     out->from_noise.topRows(process_root_.cols()) =
@@ -234,10 +248,12 @@ class Stretches {
   }
 
   Index states_;
+  const TriangularForm* form_;
   Matrix transition_;
   Matrix process_root_;
   Matrix sensor_root_;
   Matrix state_root_;
+  Matrix given_root_;
   double precision_;  // of the sensor
 };
 
@@ -282,12 +298,13 @@ class Chain {
  public:
   /// `noises` counts those of all the stretches to come.
   Chain(const Stretches& stretches, Index noises)
-      : state_(Matrix::Zero(stretches.states() + noises, stretches.states())),
+      : stretches_(stretches),
+        state_(Matrix::Zero(stretches.states() + noises, stretches.states())),
         used_(stretches.states()) {
-    state_.topRows(used_) = stretches.state_root();
+    state_.topRows(used_) = stretches.own_state_root();
   }
 
-  const Matrix& state() const { return state_; }
+  Matrix state() const { return stretches_.to_given(state_); }
 
   /// The summaries of a stretch that starts now.
   Matrix summaries(const Stretch& stretch) const { return variables(stretch, 0, stretch.count()); }
@@ -304,6 +321,7 @@ class Chain {
     return out;
   }
 
+  const Stretches& stretches_;
   Matrix state_;
   Index used_;
 };
