@@ -9,10 +9,12 @@ from pathlib import Path
 import numpy as np
 import scipy.linalg
 import scipy.signal
+import scipy.special
+import scipy.stats
 from numpy.lib.stride_tricks import sliding_window_view
 
 import gaussib as gb
-from harness import Row, best_time, peak_bytes
+from harness import Row, best_time, compare, peak_bytes
 
 BETA = 10.0
 MODES = 4  # that are compared, and that the iterative peers are asked for
@@ -161,7 +163,72 @@ def many_trials() -> Iterator[Row]:
 
 
 def small_fit() -> Iterator[Row]:
-    return rows((1000, 4), 5, (3, 1))
+    yield from rows((1000, 4), 5, (3, 1))
+    yield from rows((300, 1), 11, (2, 1), peers=1)
+
+
+def agree(found: np.ndarray, expected: np.ndarray) -> None:
+    np.testing.assert_allclose(found[..., :MODES], expected[..., :MODES], atol=1e-8)
+
+
+def paired_samples() -> Iterator[Row]:
+    """The peer gives only the textbook estimate, which takes one solve for the default's six."""
+    for samples, size in ((10_000, 600), (5003, 101)):
+        z = recording((samples, 2 * size))
+        sides = [np.ascontiguousarray(side) for side in np.hsplit(z, 2)]
+
+        def fit(correct: bool, sides: list[np.ndarray] = sides) -> np.ndarray:
+            found = gb.fit(*sides, past=1, future=1, lag=0, correct=correct)
+            _matrix = found.encoder(beta=BETA).matrix
+            return found.sample_correlations
+
+        peers = {"NumPy": lambda z=z: encoder_of(np.cov(z, rowvar=False))}
+        for label, correct in (("correct=False", False), ("default", True)):
+            work = f"{samples:,} pairs of {size} and {size}, {label}"
+            yield compare(work, functools.partial(fit, correct), peers, agree)
+
+
+def streams() -> Iterator[Row]:
+    """The peer carries the end of each chunk over, and sums its explicit windows."""
+    k = 8
+    for chunk, count in ((1, 2000), (50, 500)):
+        z = recording((chunk * count, 8))
+        chunks = np.split(z, count)
+
+        def streamed(chunks: list[np.ndarray] = chunks) -> np.ndarray:
+            moments = gb.Moments(past=k, future=k)
+            for each in chunks:
+                moments.extend(each)
+            return moments.bottleneck(correct=False).correlations
+
+        def explicit(chunks: list[np.ndarray] = chunks) -> np.ndarray:
+            held, total, sums, seen = chunks[0][:0], np.zeros((128, 128)), np.zeros(128), 0
+            for each in chunks:
+                held = np.concatenate([held[1 - 2 * k :], each])
+                if len(held) >= 2 * k:
+                    view = np.ascontiguousarray(windows(held, 2 * k))
+                    total += view.T @ view
+                    sums += view.sum(axis=0)
+                    seen += len(view)
+            return encoder_of((total - np.outer(sums, sums / seen)) / (seen - 1))
+
+        work = f"`extend` by {count:,} chunks of {chunk} × 8, windows of {k}"
+        yield compare(work, streamed, {"NumPy": explicit}, agree)
+
+
+def copula() -> Iterator[Row]:
+    z = np.exp(recording((200_003, 7)) / 3)
+
+    def ranked() -> np.ndarray:
+        shares = scipy.stats.rankdata(z, axis=0) / (len(z) + 1)
+        return chunked_numpy(scipy.special.ndtri(shares), 7)
+
+    yield compare(
+        "200,003 × 7, windows of 7, default with the copula",
+        lambda: gb.fit(z, past=7, future=7, copula=True).sample_correlations,
+        {"SciPy's ranks and chunked NumPy": ranked},
+        agree,
+    )
 
 
 def all_libraries() -> Iterator[Row]:
@@ -195,6 +262,9 @@ GROUPS = [
     many_channels,
     many_trials,
     small_fit,
+    paired_samples,
+    streams,
+    copula,
     all_libraries,
     from_disk,
 ]
