@@ -251,6 +251,11 @@ def test_intervals_cover_the_truth_and_are_no_wider_than_they_need_be():
     assert_array_equal(pickle.loads(pickle.dumps(found)).correlations, found.correlations)
 
 
+def test_too_many_resamples_are_refused():
+    with pytest.raises(ValueError, match="resamples would need"):
+        gb.bootstrap(ar(500, 1), past=2, future=2, resamples=10**13)
+
+
 def test_simultaneous_trials_are_held_out_in_time():
     frames = np.random.default_rng(0).standard_normal((150, 12, 12))
     copies = np.repeat(np.repeat(frames[:, :4, :4], 3, axis=1), 3, axis=2) + 0.01 * frames

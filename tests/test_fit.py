@@ -213,6 +213,7 @@ def test_one_window_encodes_as_its_row_of_the_transform():
         (np.zeros((8, 100_000)), {}, ValueError, "time is the first axis"),
         ([ar(8, 60)], {}, ValueError, "time as the first axis"),
         (ar(100, 4), {"past": 10**6}, ValueError, r"bytes\).*shorter windows"),
+        (np.broadcast_to(1.0, (10**12, 4)), {"copula": True}, ValueError, "copula would need"),
         (ar(100, 4), {"lag": 10**15}, ValueError, "at most"),
         (np.full((100, 2), np.nan), {}, ValueError, "93 more touch a gap"),
         (np.r_[ar(99, 1), [[np.inf]]], {}, ValueError, "infinity in channel 0 at row 99"),

@@ -13,6 +13,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import gaussib as gb
+from fresh_process import run_python
 from series import ar, assert_moments, coupled, explicit, summary
 
 
@@ -183,3 +184,21 @@ def test_weights_act_as_repeats_and_zero_leaves_a_trial_out():
     repeated = gb.fit([a, a, b], past=3, future=3, correct=False)
     assert weighted.windows == 2 * 195
     assert_allclose(weighted.correlations, repeated.correlations, atol=1e-12)
+
+
+def test_a_stream_continues_in_a_new_process_and_in_a_forked_one():
+    z = coupled(40_000, 4)
+    half = moments().add(z[:20_001], z[:20_001, 0] ** 2)
+    program = """
+        import multiprocessing
+        half, z = pickle.load(sys.stdin.buffer)
+        def finish(_):
+            copy = pickle.loads(pickle.dumps(half))
+            return copy.extend(z, z[:, 0] ** 2).bottleneck().heldout_errors
+        here = finish(0)
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            pickle.dump([here, *pool.map(finish, [0])], sys.stdout.buffer)
+    """
+    found = pickle.loads(run_python(program, pickle.dumps((half, z[20_001:]))))
+    expected = half.extend(z[20_001:], z[20_001:, 0] ** 2).bottleneck().heldout_errors
+    assert_allclose(found, [expected, expected], rtol=1e-10)

@@ -95,6 +95,7 @@ py::array resample(const Moments& moments, const Doubles& times, Index modes, in
 }  // namespace
 
 const Part kRecordings("recordings", [](py::module_& module) {
+  module.def("require_memory", require_memory);
   module.def("windows_to_correct", windows_to_correct);
   py::class_<Moments>(module, "Moments")
       .def(py::init([](Index channels, Index target_channels, Index past, Index future, Index lag,

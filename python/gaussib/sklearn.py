@@ -106,7 +106,7 @@ class GaussianBottleneck(MultiOutputMixin, RegressorMixin, _Estimator):  # type:
         """Returns X as an array."""
         if _is_plain(X, 2) and _is_plain(y, 1, 2) and len(X) == len(y) > 1:
             self.n_features_in_ = X.shape[1]
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
         else:
             X, y = validate_data(
                 self, X, y, dtype=_FLOATS, multi_output=True, y_numeric=True, ensure_min_samples=2

@@ -64,6 +64,20 @@ void many_trials_with_gaps_merge() {
   CHECK_NEAR((halves[0] + halves[1]).covariances().x, whole.covariances().x, 1e-12);
 }
 
+void a_glitch_in_the_first_row_leaves_the_later_steps_exact() {
+  Matrix z = autoregression(500, 2, 0.8, 5);
+  const Windows windows{3, 3};
+  const Matrix clean = explicit_cov_xy(z, z, windows).topRows(4);
+  z(0, 1) = 1e30;
+  Moments whole(2, windows);
+  Moments streamed = whole;
+  whole.add(z);
+  for (Index t = 0; t < z.rows(); ++t) streamed.push(z.row(t).transpose());
+  for (const Moments& each : {whole, streamed}) {
+    CHECK_NEAR(Matrix(each.covariances().xy().topRows(4)), clean, 1e-12);
+  }
+}
+
 void the_correction_tells_signal_from_noise() {
   Moments moments(12, {4, 4});
   moments.add(autoregression(2000, 12, 0, 3));
@@ -93,6 +107,7 @@ int main() {
     every_way_in_gives_the_explicit_windows(windows);
   }
   many_trials_with_gaps_merge();
+  a_glitch_in_the_first_row_leaves_the_later_steps_exact();
   the_correction_tells_signal_from_noise();
   CHECK_REFUSES(Moments(2, {0, 1}), "past must be at least 1");
   CHECK_REFUSES(Moments(2, {1, 1}).add(Matrix::Zero(2, 50)), "time as the first axis");

@@ -1,8 +1,11 @@
 """The Gaussian copula transform: each channel's values become the normal scores of their ranks."""
 
+import math
+
 import numpy as np
 
 from gaussib._arguments import Array
+from gaussib._core.recordings import require_memory
 from gaussib._recordings.series import Trials
 
 _KNOTS = 513
@@ -15,7 +18,11 @@ def normal_scores(trials: Trials) -> tuple[Trials, Array]:
     """
     from scipy.special import ndtr, ndtri
 
-    arrays = list(trials.arrays())
+    given = list(trials)
+    size = sum(math.prod(trial.shape) for trial in given)
+    rows = sum(trial.shape[0] for trial in given)
+    require_memory(size + 6 * rows, "the copula", "fit a part of the recording, or go without")
+    arrays = [trials.floats(trial) for trial in given]
     widths = {array.shape[1] for array in arrays if len(array)}
     if len(widths) != 1:
         raise ValueError(

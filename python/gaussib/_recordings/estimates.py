@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 import numpy as np
 
 from gaussib._arguments import Array, Seed, integer, mode_limit
+from gaussib._core.recordings import require_memory
 from gaussib._recordings.intervals import Intervals
 from gaussib._recordings.progress import Progress
 from gaussib._recordings.result import Evidence, Fit, WindowChoice
@@ -60,6 +61,7 @@ def bootstrap(moments: "Moments", level: float, resamples: int, rng: Seed) -> In
         fit = _fit(moments, True, 0.0)
         core = moments._started()
         blocks = core.filled_blocks()
+        require_memory(resamples * (blocks + fit.kept.size), "the resamples", "ask for fewer")
         counts = np.random.default_rng(rng).multinomial(blocks, [1 / blocks] * blocks, resamples)
         eigenvalues = np.empty((resamples, len(fit.kept)))
         for first in range(0, resamples if fit.kept.size else 0, _RESAMPLES_AT_ONCE):

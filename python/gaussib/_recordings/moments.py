@@ -189,7 +189,7 @@ class Moments(Stateful, kind="moments"):
         """Takes all of the trials or none. Long ones go into a copy, which an error discards."""
         before = self._core, self._widths, self._channels, self._remarks
         original, redundancy = self._core, x.redundancy
-        held = self.windows
+        held = 0 if original is None else original.windows()
         self._remarks = self._remarks.copy()
         try:
             with Progress("reading", len(x)) as progress:

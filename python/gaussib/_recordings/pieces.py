@@ -2,7 +2,7 @@
 
 import math
 import mmap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,7 +25,21 @@ class Piece(NamedTuple):
     done: float  # trials, with this piece
 
 
-def pieces(series: Trials, target: Trials | None = None) -> Iterator[Piece]:
+def pieces(series: Trials, target: Trials | None = None) -> Iterable[Piece]:
+    if series.single and (target is None or target.single):  # Small chunks come often.
+        x, y = series.items[0], None if target is None else target.items[0]
+        if _is_small(x) and target is None:
+            return [Piece([series.floats(x)], [], 0, 1, 0, 1)]
+        if _is_small(x) and target is not None and _is_small(y):
+            return [Piece([series.floats(x)], [target.floats(y)], 0, 1, 0, 1)]
+    return _in_turn(series, target)
+
+
+def _is_small(trial: Any) -> bool:
+    return type(trial) is np.ndarray and 0 < 2 * trial.size <= PIECE_VALUES
+
+
+def _in_turn(series: Trials, target: Trials | None) -> Iterator[Piece]:
     require_paired(series, target)
     if target is None and hasattr(series.items, "batches"):
         first = 0

@@ -42,7 +42,7 @@ class Remarks:
         return self.short_before_last + (self.trials > 0 and self.last_length < self.span)
 
     def copy(self) -> "Remarks":
-        return Remarks(**vars(self))
+        return Remarks(*vars(self).values())
 
     def count(self, piece: Piece, continues: bool) -> tuple[int, int]:
         """Returns the trial and the row at which the piece starts."""

@@ -14,6 +14,8 @@ Series: TypeAlias = Any
 trials; as arrays, pandas objects, memory maps, Dask arrays or delayed trials."""
 Names: TypeAlias = tuple[str, ...] | None
 
+_SHORT_TABLE = 10_000  # rows
+
 
 class Trials(Sequence[Any]):
     """Each trial has time first, any real type, and is converted by `floats` in slices.
@@ -131,7 +133,7 @@ def _read_trial(trial: Any, name: str, names: Names) -> tuple[Any, Names]:
     if frames is not None and isinstance(trial, frames.DataFrame | frames.Series):
         trial = trial.compute()
     if pandas is not None and isinstance(trial, pandas.DataFrame | pandas.Series):
-        return _read_table(pandas.DataFrame(trial), name, names, pandas)
+        return _read_table(trial if trial.ndim == 2 else trial.to_frame(), name, names, pandas)
     if not (hasattr(trial, "shape") and hasattr(trial, "dtype")):
         trial = real_array(name, trial)
     if len(trial.shape) == 0:
@@ -142,23 +144,31 @@ def _read_trial(trial: Any, name: str, names: Names) -> tuple[Any, Names]:
 
 
 def _read_table(table: Any, name: str, expected: Names, pandas: Any) -> tuple[Array, Names]:
+    columns = table.columns.tolist()
+    names = expected if columns == list(range(len(columns))) else tuple(map(str, columns))
+    array = _numbers(table, name, pandas)
+    if expected is None or names is None or names == expected:
+        return array, names
+    if sorted(names) != sorted(expected) or len(set(names)) < len(names):
+        raise ValueError(f"{name} must have the columns {list(expected)}; found {list(names)}")
+    return array[:, [names.index(each) for each in expected]], expected
+
+
+def _numbers(table: Any, name: str, pandas: Any) -> Any:
+    # Asking a short table for its dtypes takes far longer than to fit it.
+    if len(table) <= _SHORT_TABLE and (array := table.to_numpy()).dtype.kind == "f":
+        return array
     for column, dtype in table.dtypes.items():
         if dtype.kind not in "fiub" and (dtype != np.dtype(object) or _has_text(table[column])):
             raise TypeError(
                 f"{name} must hold real numbers; found {dtype} in column {column!r}, so drop that "
                 f"column or make it the index"
             )
-    numbered = list(table.columns) == list(range(table.shape[1]))
-    names = expected if numbered else tuple(map(str, table.columns))
-    if expected is not None and names is not None and names != expected:
-        if sorted(names) != sorted(expected) or len(set(names)) < len(names):
-            raise ValueError(f"{name} must have the columns {list(expected)}; found {list(names)}")
-        table, names = table.iloc[:, [names.index(each) for each in expected]], expected
     if all(dtype == np.float32 for dtype in table.dtypes):
-        return table.to_numpy(), names
+        return table.to_numpy()
     if any(dtype == np.dtype(object) for dtype in table.dtypes):
         table = table.apply(pandas.to_numeric)
-    return table.to_numpy(np.float64, na_value=np.nan), names
+    return table.to_numpy(np.float64, na_value=np.nan)
 
 
 def _has_text(column: Any) -> bool:

@@ -6,7 +6,11 @@ from case import use
 
 def recordings(case):
     channels = case.size(3)
-    series = case.spoil(case.series(channels), 0.5)
+    series = case.series(channels)
+    if series.size and case.rng.random() < 0.3:
+        series = series.astype(float)
+        series.flat[case.rng.integers(min(series.size, 12))] = 10 ** case.rng.uniform(3, 160)
+    series = case.spoil(series, 0.5)
     if case.rng.random() < 0.3:
         moments = gb.Moments(**case.windows()).add(case.series(channels)).extend(series)
         yield from use(case, (moments + moments).bottleneck(correct=case.pick(True, False)))

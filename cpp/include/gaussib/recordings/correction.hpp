@@ -79,6 +79,7 @@ class Correction {
       for (KeptMode& kept : kept_) kept.mode = heldout_mode(kept);  // No formula applies.
     } else if (!kept_.empty()) {
       undo_bias(persistence, pairs.y, summary.windows_per_trial());
+      cap_unless_it_matters(spectrum);
     }
     std::stable_sort(kept_.begin(), kept_.end(), [](const KeptMode& a, const KeptMode& b) {
       return a.mode.eigenvalue < b.mode.eigenvalue;
@@ -153,7 +154,6 @@ class Correction {
 
   void undo_bias(const Persistence& persistence, const Matrix& tested_y, double trial) {
     constexpr double kLargestLoss = 0.45;  // Beyond this, an expansion in 1/N means nothing.
-    constexpr double kMatters = 1.02;
     const Vector lost = persistence.lost_windows(kept_columns(tested_y), trial);
 
     // Of k modes, each is free in n - k/2 directions of X on average, and likewise of Y.
@@ -166,10 +166,26 @@ class Correction {
       // The loss was found from autocorrelations that fall short for the same reason, so this
       // takes off more than the first-order exp(-loss).
       const double eigenvalue = mode.eigenvalue * std::sqrt(1 - 2 * loss);
-      const Mode unbiased{std::sqrt(1 - eigenvalue), eigenvalue};
-      // A mode is reported as stronger than the sample shows it only if that matters.
-      const double ratio = unbiased.information() / kept.mode.information();
-      if (ratio < 1 || ratio > kMatters) kept.mode = unbiased;
+      kept.mode = {std::sqrt(1 - eigenvalue), eigenvalue};
+    }
+  }
+
+  // No mode is reported as stronger than the sample shows it, unless that would take off more than
+  // 2% of the information, and more than its standard error of √(Σ ρ²/N) nats.
+  void cap_unless_it_matters(const Spectrum& sample) {
+    double bits = 0;
+    double excess = 0;
+    double variance = 0;
+    for (const auto& [number, mode] : kept_) {
+      if (mode.eigenvalue == 0) continue;
+      bits += mode.information();
+      excess += std::max(mode.information() - sample[number].information(), 0.0);
+      variance += mode.correlation * mode.correlation / windows_;
+    }
+    if (excess > std::max(0.02 * bits, std::sqrt(variance) / kLn2)) return;
+    for (auto& [number, mode] : kept_) {
+      mode = {std::min(mode.correlation, sample[number].correlation),
+              std::max(mode.eigenvalue, sample[number].eigenvalue)};
     }
   }
 
