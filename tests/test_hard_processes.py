@@ -306,3 +306,16 @@ def test_smooth_autoregressions_in_any_units():
     radius = 1.05 * np.abs(scipy.signal.butter(6, 0.03, output="zpk")[1]).max()
     with pytest.raises(ValueError, match=f"spectral radius {radius:.5f}"[:-1]):
         gb.autoregression(weights * 1.05 ** np.arange(1, 7))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_shared_sample_is_exact_in_skewed_coordinates(seed):
+    a, q, c, r = random_model(10, 3, seed)
+    left, right = np.random.default_rng(seed).standard_normal((2, 10, 10))
+    mixing = left * np.geomspace(1e-2, 1e2, 10) @ right
+    unmixing = np.linalg.inv(mixing)
+    skewed = mixing @ a @ unmixing, mixing @ q @ mixing.T, c @ unmixing, r
+    question = {"past": 4, "future": 5, "lag": -1, "target": 0}
+    ib, plain = (gb.StateSpace(*model).bottleneck(**question) for model in (skewed, (a, q, c, r)))
+    assert_array_equal(ib.eigenvalues[:2], 0)
+    assert_allclose(ib.eigenvalues, plain.eigenvalues, atol=1e-4)

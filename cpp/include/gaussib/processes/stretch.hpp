@@ -96,11 +96,10 @@ class Stretches {
   /// One sample, whose summaries are its independent channels. All samples have the same noises.
   SharedStretch sample(const Readout& readout) const {
     const Matrix sensor = linalg::times(readout.sensor, sensor_root_);
-    const Matrix signal = own_weights(readout.signal);
     Vector scales = sensor.rowwise().norm();
-    if (scales.size() > 0) {
-      scales += signal.cwiseAbs() * state_root_.colwise().norm().transpose();
-    }
+    Vector deviations = state_root_.colwise().norm();
+    if (form_) deviations = form_->basis.cwiseAbs() * deviations;
+    if (scales.size() > 0) scales += readout.signal.cwiseAbs() * deviations;
     scales = (scales.array() > 0).select(scales.cwiseInverse(), 0);
     const Matrix combinations = independent_channels(readout, scales);
     const Index count = combinations.cols();
@@ -108,7 +107,8 @@ class Stretches {
     auto out = std::make_shared<Stretch>();
     out->mix = scales.asDiagonal() * combinations;
     Matrix variables(count + states_, states_);
-    variables << linalg::inner_products(out->mix, signal), Matrix::Identity(states_, states_);
+    variables << linalg::inner_products(out->mix, own_weights(readout.signal)),
+        Matrix::Identity(states_, states_);
     out->from_state = linalg::times(variables, transition_).transpose();
     out->from_noise.setZero(process_root_.cols() + sensor.cols(), count + states_);
     out->from_noise.topRows(process_root_.cols()) =
