@@ -14,7 +14,7 @@ import gaussib as gb
 RATE = 5  # bits
 
 damping = np.geomspace(0.05, 20, 400)
-lag = np.geomspace(0.01, 20, 400)
+lag = np.geomspace(0.01, 10, 400)
 ib = gb.oscillator(damping[:, None], lag).bottleneck()
 point = ib.curve(rate=RATE)
 position, velocity = np.moveaxis(ib.vectors[..., 0, :], -1, 0)
