@@ -12,12 +12,15 @@ template <class Of>
 py::array per_mode(const Batch& batch, const Of& of) {
   const Index modes = batch.modes();
   return read_only(computed(extended(batch.shape(), {modes}), [&](double* out) {
-    parallel_for(batch.size(), chunk_size(5.0 * static_cast<double>(modes)), batch.policy().threads,
+    const auto write = [&](const Spectrum& first, Index item, Index count) {
+      for (Index j = 0; j < count * modes; ++j) {
+        out[item * modes + j] = of(Mode{first.correlations[j], first.eigenvalues[j]});
+      }
+    };
+    parallel_for(batch.size(), chunk_size(static_cast<double>(modes)), batch.policy().threads,
                  [&](Index begin, Index end) {
-                   for (Index i = begin; i < end; ++i) {
-                     const Spectrum spectrum = batch.spectrum(i);
-                     for (Index j = 0; j < modes; ++j) out[i * modes + j] = of(spectrum[j]);
-                   }
+                   const Index step = batch.is_whole() ? end - begin : 1;
+                   for (Index i = begin; i < end; i += step) write(batch.spectrum(i), i, step);
                  });
   }));
 }

@@ -57,18 +57,27 @@ Batch restore(const py::array& cov_x, const py::array& cov_y, const py::array& c
   if (truncated) require_shape(tails, extended(shape, {3}), "tails");
 
   auto source = std::make_shared<StoredSource>(x, y, yx, shape, modes, truncated, precision);
-  source->x.fill_all(x, 0);
-  source->y.fill_all(y, 0);
-  source->yx.fill_all(yx, 0);
-  std::copy_n(correlations.data(), correlations.size(), source->arrays.correlations);
-  std::copy_n(eigenvalues.data(), eigenvalues.size(), source->arrays.eigenvalues);
-  std::copy_n(vectors.data(), vectors.size(), source->arrays.vectors);
-  for (Index i = 0; i < count_of(shape); ++i) {
-    const double* tail = tails.data() + (truncated ? 3 * i : 0);
-    source->all_ranks[i] = {ranks.data()[2 * i], ranks.data()[2 * i + 1]};
-    if (truncated) source->tails[i] = {{tail[0], tail[1]}, tail[2]};
-    require_sound(*source, i, tolerant);
-  }
+  const Index n = x.rows;
+  const auto restore_items = [&](Index begin, Index end) {
+    const ModeArrays out = source->modes_of(begin);
+    const Index count = (end - begin) * modes;
+    std::copy_n(correlations.data() + begin * modes, count, out.correlations);
+    std::copy_n(eigenvalues.data() + begin * modes, count, out.eigenvalues);
+    std::copy_n(vectors.data() + begin * modes * n, count * n, out.vectors);
+    for (Index i = begin; i < end; ++i) {
+      const double* tail = tails.data() + (truncated ? 3 * i : 0);
+      source->all_ranks[i] = {ranks.data()[2 * i], ranks.data()[2 * i + 1]};
+      if (truncated) source->tails[i] = {{tail[0], tail[1]}, tail[2]};
+      require_sound(*source, i, tolerant);
+    }
+  };
+  without_gil([&] {
+    source->x.fill_all(x, 0);
+    source->y.fill_all(y, 0);
+    source->yx.fill_all(yx, 0);
+    const auto entries = static_cast<double>((n + y.rows) * (n + y.rows));
+    parallel_for(count_of(shape), chunk_size(30 + entries), 0, restore_items);
+  });
   return {source, shape, {tolerant ? Errors::nan : Errors::raise}};
 }
 

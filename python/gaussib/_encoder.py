@@ -98,13 +98,10 @@ class Encoder(Stateful, kind="encoder"):
         One problem also takes windows shaped as its filters, (..., past, channels).
         """
         x = real_array("x", x)
-        window = self.filters.shape[self.matrix.ndim - 1 :]
-        if x.shape[-1:] != self.matrix.shape[-1:] and x.shape[-len(window) :] == window:
-            x = x.reshape(*x.shape[: -len(window)], self.matrix.shape[-1])
-        mean = self._bottleneck._core.mean_x()
-        return _with_noise(
-            _apply("x", self._scores(x), np.swapaxes(self.matrix, -1, -2), mean), rng
-        )
+        gain, window = self._gain, self._window
+        if x.shape[-1:] != gain.shape[-2:-1] and x.shape[-len(window) :] == window:
+            x = x.reshape(*x.shape[: -len(window)], gain.shape[-2])
+        return _with_noise(_apply("x", self._scores(x), gain, self._means[0]), rng)
 
     def transform(self, series: Any, rng: Seed | None = None) -> Any:
         """The code of every whole window: (..., time, channels) to (..., time - past + 1, k).
@@ -122,7 +119,7 @@ class Encoder(Stateful, kind="encoder"):
         return code_series(
             series,
             lambda samples: _with_noise(self._filter(samples), generator),
-            self.filters.shape[self.matrix.ndim - 1 :],
+            self._window,
             self.channels,
         )
 
@@ -141,11 +138,24 @@ class Encoder(Stateful, kind="encoder"):
 
     def predict(self, t: ArrayLike) -> Array:
         """E[Y | t], from (..., k) to (..., m)."""
-        return _decode(t, self._predictor, self._bottleneck._core.mean_y())
+        return _decode(t, self._predictor, self._means[1])
 
     def reconstruct(self, t: ArrayLike) -> Array:
         """E[X | t], from (..., k) to (..., n)."""
-        return _decode(t, self._reconstructor, self._bottleneck._core.mean_x())
+        return _decode(t, self._reconstructor, self._means[0])
+
+    @cached_property
+    def _gain(self) -> Array:
+        return np.swapaxes(self.matrix, -1, -2)
+
+    @cached_property
+    def _window(self) -> tuple[int, ...]:
+        return self.filters.shape[self.matrix.ndim - 1 :]
+
+    @cached_property
+    def _means(self) -> tuple[Array, Array]:
+        """Of X and of Y; empty for zero."""
+        return self._bottleneck._core.mean_x(), self._bottleneck._core.mean_y()
 
     @cached_property
     def _predictor(self) -> Array:
@@ -181,7 +191,7 @@ def _apply(name: str, rows: Array, gain: Array, centre: Array | None = None) -> 
     if centre is not None and centre.size:
         rows = rows - centre
     if gain.ndim == 2:
-        return rows @ gain
+        return rows.dot(gain) if rows.ndim == 1 else rows @ gain  # dot is quicker to call.
     common_shape(f"the problems and {name}", gain.shape[:-2], rows.shape[:-1])
     result: Array = np.einsum("...i,...ij->...j", rows, gain)
     return result

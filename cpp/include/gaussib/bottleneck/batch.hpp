@@ -101,7 +101,10 @@ class Batch {
   void for_each(double nanoseconds, const Body& body, const Fail& fail) const {
     const Index chunk = chunk_size(nanoseconds);
     const bool calls_blas = nanoseconds > 2000 || source_->sizes().x > 16;
-    const lapack::SerialBlas serial(calls_blas && (size() > chunk || policy_.threads == 1));
+    // A short job would gain little from the BLAS's threads, and can wait milliseconds for them.
+    const bool is_short = nanoseconds < 1e6;
+    const lapack::SerialBlas serial(calls_blas &&
+                                    (size() > chunk || is_short || policy_.threads == 1));
     const int threads = calls_blas ? serial.callers(policy_.threads) : policy_.threads;
     parallel_for(size(), chunk, threads, [&](Index begin, Index end) {
       for (Index i = begin; i < end; ++i) attempt(i, body, fail);

@@ -41,9 +41,18 @@ struct Spectrum {
 
   /// The bits that these modes hold: I(X;Y) unless truncated.
   double information() const {
+    constexpr double kLargestFactor = 1e100;
     double bits = 0;
-    for (Index i = 0; i < count; ++i) bits += (*this)[i].information();
-    return bits;
+    double excess = 0;  // Π 1/λ - 1 of the modes not yet in `bits`, which saves their logarithms
+    for (Index i = 0; i < count; ++i) {
+      const double ratio = correlations[i] * correlations[i] / eigenvalues[i];
+      if (ratio < kLargestFactor && excess < kLargestFactor) {
+        excess = excess * (1 + ratio) + ratio;
+      } else {
+        bits += (*this)[i].information();
+      }
+    }
+    return bits + 0.5 / kLn2 * (excess < 0.1 ? std::log1p(excess) : std::log(1 + excess));
   }
 };
 

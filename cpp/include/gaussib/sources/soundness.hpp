@@ -10,12 +10,11 @@ namespace gaussib {
 namespace detail {
 
 /// Whether no entry is NaN, infinite, or above the product of the deviations of its row and column.
-inline bool is_bounded(const ConstMatrixMap& cov, const ConstMatrixMap& rows,
-                       const ConstMatrixMap& cols) {
+inline bool is_bounded(const ConstMatrixMap& cov, const double* rows, const double* cols) {
   for (Index j = 0; j < cov.cols(); ++j) {
-    const double bound = 1.02 * std::sqrt(cols(j, j));
+    const double bound = 1.02 * cols[j];
     for (Index i = 0; i < cov.rows(); ++i) {
-      if (!(std::abs(cov(i, j)) - bound * std::sqrt(rows(i, i)) <= 0)) return false;
+      if (!(std::abs(cov(i, j)) - bound * rows[i] <= 0)) return false;
     }
   }
   return true;
@@ -46,14 +45,19 @@ inline void require_sound(const StoredSource& source, Index problem, bool may_fa
     refuse("the ranks and the number of modes do not fit the covariances");
   }
   if (may_fail && modes.failed()) return;
-  if (!detail::is_ordered(modes, std::min(rank.x, rank.y)) || !(source.information(problem) >= 0)) {
+  if (!detail::is_ordered(modes, std::min(rank.x, rank.y)) ||
+      (source.is_truncated() && !(source.information(problem) >= 0))) {
     refuse("the ranks, correlations and eigenvalues contradict each other");
   }
-  const ConstMatrixMap x = source.given_x(problem);
-  const ConstMatrixMap y = source.given_y(problem);
+  Scratch deviations(sizes.x + sizes.y, 1);
+  deviations << source.given_x(problem).diagonal().cwiseSqrt(),
+      source.given_y(problem).diagonal().cwiseSqrt();
+  const double* x = deviations.data();
+  const double* y = x + sizes.x;
   const ConstMatrixMap vectors(source.modes_of(problem).vectors, sizes.x, sizes.modes);
-  const auto weights = vectors.array().abs().colwise() * x.diagonal().array().sqrt();
-  if (!detail::is_bounded(x, x, x) || !detail::is_bounded(y, y, y) ||
+  const auto weights = vectors.array().abs().colwise() * ConstVectorMap(x, sizes.x).array();
+  if (!detail::is_bounded(source.given_x(problem), x, x) ||
+      !detail::is_bounded(source.given_y(problem), y, y) ||
       !detail::is_bounded(source.given_yx(problem), y, x) || !(weights < kLargestWeight).all()) {
     refuse("the covariances and vectors are not those of a solved problem");
   }

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
+#include <mutex>
 #include <numeric>
 
 #include "gaussib/linalg/noise.hpp"
@@ -28,6 +30,7 @@ class Whitener {
         deviations_(cov.rows()),
         order_(cov.rows()),
         rank_(cov.rows()) {
+    if (MaxSize == Eigen::Dynamic && size() <= kLargestKept) kept_ = std::make_unique<Kept>();
     std::iota(order_.begin(), order_.end(), Index{0});
     linalg::read_covariance(cov, name, tolerance.asymmetry, deviations_, factor_, threads);
     const bool definite = linalg::ThreadPair(rank_, threads).cholesky(factor_);
@@ -91,21 +94,17 @@ class Whitener {
     restore_order(b);
   }
 
+  /// Σ, rebuilt from L. One of modest size is then kept, since a sweep over β asks again.
   void covariance(View out) const {
-    constexpr Index kPanel = 64;  // Panels skip most of L's zeros.
-    out.setZero();
-    for (Index first = 0; first < rank_; first += kPanel) {
-      const Index rows = size() - first;
-      Scratch panel(rows, std::min(kPanel, rank_ - first));
-      panel =
-          factor_.block(first, first, rows, panel.cols()).template triangularView<Eigen::Lower>();
-      linalg::gram(panel, Op::plain, out.bottomRightCorner(rows, rows), 1, 1);
+    if (!kept_) {
+      rebuild(out);
+      return;
     }
-    linalg::mirror_lower(out);
-    if (is_in_order()) return;
-    restore_order(out);
-    out.transposeInPlace();
-    restore_order(out);
+    std::call_once(kept_->once, [this] {
+      kept_->covariance.resize(size(), size());
+      rebuild(kept_->covariance);
+    });
+    out = kept_->covariance;
   }
 
   /// Turns white directions, in the top rank() rows of b, into filters with the sign rule applied.
@@ -127,6 +126,30 @@ class Whitener {
   }
 
  private:
+  static constexpr Index kLargestKept = 2048;
+
+  struct Kept {
+    std::once_flag once;
+    Matrix covariance;
+  };
+
+  void rebuild(View out) const {
+    constexpr Index kPanel = 64;  // Panels skip most of L's zeros.
+    out.setZero();
+    for (Index first = 0; first < rank_; first += kPanel) {
+      const Index rows = size() - first;
+      Scratch panel(rows, std::min(kPanel, rank_ - first));
+      panel =
+          factor_.block(first, first, rows, panel.cols()).template triangularView<Eigen::Lower>();
+      linalg::gram(panel, Op::plain, out.bottomRightCorner(rows, rows), 1, 1);
+    }
+    linalg::mirror_lower(out);
+    if (is_in_order()) return;
+    restore_order(out);
+    out.transposeInPlace();
+    restore_order(out);
+  }
+
   // One step of inverse iteration, which finds a nearly singular direction at once.
   double estimate_inverse_norm() {
     const auto add_scaled = GAUSSIB_DISPATCH(add_scaled);
@@ -187,6 +210,7 @@ class Whitener {
   BoundedVector<MaxSize, Index> order_;
   Index rank_ = 0;
   double inverse_norm_ = 0;
+  std::unique_ptr<Kept> kept_;
 };
 
 }  // namespace gaussib
