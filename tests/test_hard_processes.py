@@ -2,6 +2,8 @@
 
 import math
 import pickle
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import mpmath
 import numpy as np
@@ -11,6 +13,7 @@ import scipy.signal
 from numpy.testing import assert_allclose, assert_array_equal
 
 import gaussib as gb
+from fresh_process import run_python
 from models import random_model, stacked_model
 
 # (states, window): stretches, stacked covariances, and FFT for the autocovariance.
@@ -319,3 +322,30 @@ def test_a_shared_sample_is_exact_in_skewed_coordinates(seed):
     ib, plain = (gb.StateSpace(*model).bottleneck(**question) for model in (skewed, (a, q, c, r)))
     assert_array_equal(ib.eigenvalues[:2], 0)
     assert_allclose(ib.eigenvalues, plain.eigenvalues, atol=1e-4)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs an alarm signal")
+def test_long_calls_can_be_interrupted():
+    program = """
+        import signal
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        noise, family = gb.fractional_noise(0.8), gb.oscillator(np.linspace(0.1, 2, 1000), 0.3)
+        for call in (
+            lambda: noise.bottleneck(past=2 * 10**6, future=2 * 10**6).information,
+            lambda: gb.transfer(family, family, rate=3, past=3000, future=3000),
+        ):
+            signal.setitimer(signal.ITIMER_REAL, 0.2)
+            try:
+                call()
+            except KeyboardInterrupt:
+                print(noise.bottleneck().information > 0)
+    """
+    assert run_python(program).split() == [b"True"] * 2
+
+
+def test_threads_share_a_result_that_is_not_yet_solved():
+    ib = gb.fractional_noise(0.8).bottleneck(past=512, future=512)
+    with ThreadPoolExecutor(3) as pool:
+        found = list(pool.map(lambda _: (ib.correlations, ib.information), range(3)))
+    for correlations, information in found:
+        assert_allclose(-np.log2(1 - correlations**2).sum() / 2, information, rtol=1e-10)

@@ -29,6 +29,12 @@ void lyapunov() {
   const Matrix shear = (Matrix(2, 2) << 0.5, 1, 0, 0.5).finished();
   const Matrix expected = (Matrix(2, 2) << 116, 24, 24, 36).finished() / 27;
   CHECK_NEAR(StateSpace(shear, Matrix::Identity(2, 2)).state_cov(), expected, 1e-14);
+  // Four poles at r give the variance (1 + 9r² + 9r⁴ + r⁶) / (1 - r²)⁷.
+  constexpr double kPole = 127.0 / 128;
+  constexpr double kSquare = kPole * kPole;
+  const Eigen::RowVector4d smooth(4 * kPole, -6 * kSquare, 4 * kPole * kSquare, -kSquare * kSquare);
+  CHECK_NEAR(autoregression(smooth, number(std::pow(1 - kSquare, 7))).autocov(1)(0),
+             1 + kSquare * (9 + kSquare * (9 + kSquare)), 1e-4);
   CHECK_REFUSES(StateSpace(number(1.1), number(1)), "spectral radius 1.1");
 }
 
@@ -82,6 +88,14 @@ void batches() {
   CHECK_NEAR(scores[6].efficiency, 1.0, 1e-10);
   CHECK(scores[4].efficiency < 0.99);
   CHECK_REFUSES(family.bottleneck(), "bottlenecks()");
+
+  const StateSpace noisy =
+      oscillators(StackView::packed(damping.data(), 1, 1, {5}), unit, unit, Observe::state, unit);
+  for (const Horizon& horizon :
+       {Horizon{}, Horizon{24, 24, 3}, Horizon{1, 9, 1, Predicted::channel(1)}}) {
+    CHECK_NEAR(noisy.bottlenecks(horizon)[3].vectors(),
+               oscillator(2, 1, 1, Observe::state, 1).bottleneck(horizon).vectors(), 1e-9);
+  }
 }
 
 void hard_inputs() {

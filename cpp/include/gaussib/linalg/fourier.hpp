@@ -2,10 +2,8 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <complex>
-#include <vector>
 
 #include "gaussib/simd/lanes.hpp"
 
@@ -53,15 +51,16 @@ class Fourier {
  public:
   Fourier(Index length, double angle) : roots_(length) {
     constexpr Index kRun = 32;  // Every run of nodes has the same angles from its first.
-    static const std::array<Complex, kRun> kOffsets = [] {
-      std::array<Complex, kRun> offsets;
-      for (Index i = 0; i < kRun; ++i) offsets.data()[i] = root_of(kRun + i, 0);
+    using Offsets = Eigen::Matrix<Complex, kRun, 1>;
+    static const Offsets kOffsets = [] {
+      Offsets offsets;
+      for (Index i = 0; i < kRun; ++i) offsets[i] = root_of(kRun + i, 0);
       return offsets;
     }();
     for (Index node = 1; node < length; ++node) {
       const Index place = node < kRun ? 0 : node % kRun;
-      roots_[node] = place == 0 ? root_of(node, angle)
-                                : finite_product(roots_[node - place], kOffsets.data()[place]);
+      roots_[node] =
+          place == 0 ? root_of(node, angle) : finite_product(roots_[node - place], kOffsets[place]);
     }
   }
 
