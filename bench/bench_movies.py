@@ -1,4 +1,4 @@
-"""Patches of a movie and the non-Gaussian objective, against NumPy."""
+"""Patches of a movie, the non-Gaussian objective and models of cells, against NumPy."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -6,10 +6,12 @@ from pathlib import Path
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.linalg import solve_toeplitz
 from scipy.signal import lfilter
 
 import gaussib as gb
 import peers
+from gaussib import retina
 from gaussib._core import learning
 from harness import Row, best_time, compare, peak_bytes
 from peers import Array
@@ -155,6 +157,50 @@ def objective() -> Iterator[Row]:
         )
 
 
+def numpy_average(stimulus: Array, spikes: Array, past: int) -> Array:
+    """(cells, past, channels)"""
+    weights = spikes[past - 1 :] / spikes[past - 1 :].sum(axis=0) - 1 / (len(spikes) - past + 1)
+    if stimulus.shape[1] == spikes.shape[1] == 1:
+        return np.correlate(stimulus[:, 0], weights[:, 0])[None, ::-1, None]
+    shifts = (stimulus[past - 1 - age : len(stimulus) - age] for age in range(past))
+    return np.stack([weights.T @ shifted for shifted in shifts], axis=1)
+
+
+def numpy_cell(stimulus: Array, spikes: Array, past: int) -> tuple[Array, Array, Array]:
+    """A filter that is whitened as if the covariance were Toeplitz, and counts in 24 quantiles."""
+    x = stimulus[:, 0] - stimulus.mean()
+    autocov = [x[lag:] @ x[: len(x) - lag] for lag in range(past)]
+    weights = solve_toeplitz(autocov, numpy_average(stimulus, spikes, past).ravel())
+    drive = np.convolve(x, weights, "valid")
+    ranges = np.searchsorted(np.quantile(drive, np.arange(1, 24) / 24), drive)
+    sizes = np.bincount(ranges)
+    return weights, *(np.bincount(ranges, each) / sizes for each in (drive, spikes[past - 1 :, 0]))
+
+
+def same_filter(ours: retina.LinearNonlinear, theirs: tuple[Array, ...]) -> None:
+    assert np.corrcoef(ours.filter.ravel(), theirs[0])[0, 1] > 0.999
+
+
+def cells() -> Iterator[Row]:
+    rng = np.random.default_rng(0)
+    for bins, channels, count, past in [(50_021, 37, 5, 13), (10**5, 1, 8, 45), (10**6, 1, 1, 31)]:
+        stimulus = rng.standard_normal((bins, channels))
+        spikes = rng.poisson(np.exp(stimulus[:, :1] - 2), (bins, count))
+        yield compare(
+            f"plain spike-triggered average, {bins:,} bins × {channels} channels, {count} cells",
+            partial(retina.spike_triggered_average, stimulus, spikes, past=past, whiten=False),
+            {"NumPy": partial(numpy_average, stimulus, spikes, past)},
+            partial(np.testing.assert_allclose, atol=1e-10),
+        )
+    yield compare(
+        f"linear-nonlinear fit, {bins:,} bins",
+        partial(retina.LinearNonlinear.fit, stimulus, spikes, past=past),
+        {"NumPy": partial(numpy_cell, stimulus, spikes, past)},
+        same_filter,
+        target=2,
+    )
+
+
 def memory() -> Iterator[Row]:
     setup = "from bench_movies import *; frames = np.load(CLIP); our_fit(frames[:, :2], 1, 2)"
     learn = "gb.learn_filters(gb.movies.patches(frames, 4), past=8, future=4, beta=10, starts=1)"
@@ -166,4 +212,4 @@ def memory() -> Iterator[Row]:
         yield Row(f"peak memory of {work}", peak, {}, unit="B")
 
 
-GROUPS = [fit, objective, memory]
+GROUPS = [fit, objective, cells, memory]

@@ -78,6 +78,17 @@ def test_a_tiny_video_is_not_taken_for_a_truncated_one(tmp_path, name):
     assert len(read(write(tmp_path, name, np.zeros((2, 16, 16), np.uint8)))) == 2
 
 
+def test_an_ogg_of_one_page_is_whole(tmp_path, frames):
+    assert len(read(write(tmp_path, "clip.ogv", frames[:1]))) == 1
+
+
+def test_a_gif_cut_between_frames_is_refused(tmp_path, frames):
+    path = write(tmp_path, "stack.gif", frames)
+    path.write_bytes(path.read_bytes()[:-1])
+    with pytest.raises(ValueError, match="ends after 30 frames"):
+        read(path)
+
+
 @pytest.mark.parametrize("name", ["clip.mp4", "clip.mkv"])
 def test_sound_that_outlasts_the_picture_is_no_truncation(tmp_path, frames, name):
     path = write_video(tmp_path / name, frames, *CONTAINERS[name], sound_seconds=3)

@@ -5,7 +5,7 @@ its own way.
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
@@ -76,7 +76,7 @@ def _ends_within_a_packet(file: Path, container: Any, extent: Extent) -> bool:
                 return any(packet.is_corrupt for packet in raw.demux())
         case "ogg":  # An unfinished page gives no packets, so a little less of it loses none.
             size = container.size - _EMPTY_OGG_PAGE_BYTES * len(container.streams) - 1
-            with _streamed(file, size) as shorter:
+            with suppress(EOFError), _streamed(file, size) as shorter:
                 return sum(packet.size > 0 for packet in shorter.demux()) == extent.packets
     return False
 
