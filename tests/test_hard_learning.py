@@ -1,12 +1,8 @@
 """Hard recordings on the routes that learn from them, or that average them."""
 
 import math
-import os
 import pickle
-import signal
 import sys
-import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -164,19 +160,28 @@ def test_threads_change_nothing():
         assert len({learn(1), *pool.map(learn, [2, 3, 7])}) == 1
 
 
-@pytest.mark.parametrize(
-    "call",
-    [
-        lambda: gb.learn_recursive(SERIES, states=60, beta=50, order=20),
-        lambda: gb.learn_filter_path(SERIES, past=8, future=4, beta=np.linspace(2, 5, 10_000)),
-    ],
-)
-def test_ctrl_c_stops_learning(call):
-    threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
-    start = time.monotonic()
-    with pytest.raises(KeyboardInterrupt):
-        call()
-    assert time.monotonic() - start < 10  # Each would take minutes.
+@pytest.mark.skipif(sys.platform == "win32", reason="needs setitimer")
+def test_ctrl_c_stops_learning():
+    """Each call would take minutes. Python drops an interrupt that lands in a finaliser, so the
+    key is pressed every two seconds."""
+    program = """
+        import signal, time
+        x = gb.oscillator(0.5, 1, sensor_var=1).sample(6000, 0)
+        gb.learn_recursive(x, beta=5)
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        for call in (
+            lambda: gb.learn_recursive(x, states=100, beta=50, order=40),
+            lambda: gb.learn_filter_path(x, past=8, future=4, beta=np.linspace(2, 5, 100_000)),
+        ):
+            start = time.monotonic()
+            signal.setitimer(signal.ITIMER_REAL, 0.3, 2)
+            try:
+                call()
+            except KeyboardInterrupt:
+                signal.setitimer(signal.ITIMER_REAL, 0)
+                print(time.monotonic() - start < 10)
+    """
+    assert run_python(program).split() == [b"True"] * 2
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs RLIMIT_AS and fork")

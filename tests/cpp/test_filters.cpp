@@ -3,8 +3,7 @@
 #include <sstream>
 
 #include "check.hpp"
-#include "gaussib/filters/recursive_search.hpp"
-#include "gaussib/filters/streaming_encoder.hpp"
+#include "gaussib/filters.hpp"
 #include "gaussib/processes/catalogue.hpp"
 
 using namespace gaussib;
@@ -120,6 +119,39 @@ void scores_match_the_stacked_map() {
              2 * gradient.dot(step), 1e-13);
 }
 
+void screening_reaches_the_known_optimum() {
+  const RecursiveProblem problem(oscillator(0.25, 0.2, 1, Observe::position, 0.25),
+                                 {kForever, 10, 1});
+  const recursive::Search search(problem, 2, Beta{10}, 1);
+  Matrix points = noise(search.size(), 6, 7);
+  Matrix again = points;
+  const Vector objectives = recursive::screen(search, points, 1e-9, 300, 1);
+  CHECK(10 * objectives.minCoeff() < -8.091656);  // a value that two states are known to reach
+  CHECK(10 * objectives.minCoeff() > -8.093604);  // the bound
+  CHECK(recursive::screen(search, again, 1e-9, 300, 3) == objectives);
+}
+
+void the_response_at_no_frequency_is_the_steady_output() {
+  const RecursiveFilter filter = some_filter(9);
+  std::vector<std::complex<double>> response(std::size_t{11} * 9 * 2);
+  frequency_response(filter, Vector::LinSpaced(11, -0.5, 0), response.data());
+  const Matrix steady =
+      filter.run((filter.mean() + Vector::Unit(2, 1)).transpose().replicate(200, 1));
+  CHECK_NEAR(response.back().real(), steady(199, 8), 1e-12);
+}
+
+void one_spike_gives_its_own_window(Index channels, Index cells) {
+  Matrix stimulus = noise(700, channels, 8);
+  stimulus(699, 0) = kNaN;
+  Matrix counts = Matrix::Zero(700, cells);
+  counts.row(300).setOnes();
+  TriggeredAverage sums(channels, cells, 5, 0);
+  sums.add(StackView::of(stimulus), StackView::of(counts));
+  CHECK(sums.windows() == 695);
+  CHECK_NEAR(sums.averages()(2 * channels, cells - 1),
+             stimulus(298, 0) - stimulus.col(0).segment(2, 695).mean(), 1e-12);
+}
+
 }  // namespace
 
 int main() {
@@ -128,5 +160,9 @@ int main() {
   for (const Index states : {1, 2, 8, 9}) step_and_run_are_the_recursion(states);
   text_keeps_every_bit();
   scores_match_the_stacked_map();
+  screening_reaches_the_known_optimum();
+  the_response_at_no_frequency_is_the_steady_output();
+  one_spike_gives_its_own_window(1, 1);
+  one_spike_gives_its_own_window(17, 9);
   return check::report();
 }

@@ -46,7 +46,8 @@ class Starts:
         gain, feedback = self._random_coefficients()
         if next(self._turns):
             axes = np.linalg.qr(self._rng.standard_normal(feedback.shape))[0]
-            feedback = 0.9 * axes * np.sign(self._rng.standard_normal(self._states))
+            signs = np.sign(self._rng.standard_normal(self._states))
+            return recursive.Filter(gain, 0.9 * axes * signs, NO_MEAN)
         return _stable(gain, feedback)
 
     def _random_coefficients(self) -> tuple[Array, Array]:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "gaussib/linalg/products.hpp"
@@ -35,11 +36,13 @@ class Powers {
     // 2⁴⁴ steps tell a radius of 1 - 1e-11 from 1, and are too few for rounding to pass for decay.
     constexpr std::size_t kMostSquarings = 44;
     constexpr double kNegligible = 1e-18;
-    for (;; m = times(m, m)) {
+    squares_.reserve(12);
+    while (true) {
       const double size = m.squaredNorm();
       vanishes_ = size < kNegligible * kNegligible;
       if (vanishes_ || !(size < kInfinity) || squares_.size() == kMostSquarings) return;
-      squares_.push_back(m);
+      squares_.push_back(std::move(m));
+      m = times(squares_.back(), squares_.back());
     }
   }
 
@@ -50,8 +53,14 @@ class Powers {
 
   /// Σ op(M)ʲ x op(R)ʲ over j ≥ 0, which solves X = op(M) X op(R) + x.
   Matrix sum(Op op, Matrix x, const Powers& right, Op right_op) const {
+    const std::size_t terms = std::min(squares_.size(), right.squares_.size());
+    if (x.rows() == x.cols()) {
+      if (x.rows() == 2) return small_sum<2>(op, x, right, right_op, terms);
+      if (x.rows() == 3) return small_sum<3>(op, x, right, right_op, terms);
+      if (x.rows() == 4) return small_sum<4>(op, x, right, right_op, terms);
+    }
     Scratch half(x.rows(), x.cols());
-    for (std::size_t j = 0; j < std::min(squares_.size(), right.squares_.size()); ++j) {
+    for (std::size_t j = 0; j < terms; ++j) {
       linalg::multiply(squares_[j], op, x, Op::plain, half);
       linalg::multiply(half, Op::plain, right.squares_[j], right_op, x, 1, 1);
     }
@@ -67,6 +76,21 @@ class Powers {
   }
 
  private:
+  /// The same in registers, for the sizes at which a search spends most of its time here.
+  template <int K>
+  Matrix small_sum(Op op, const Matrix& start, const Powers& right, Op right_op,
+                   std::size_t terms) const {
+    using Small = Eigen::Matrix<double, K, K>;
+    const auto applied = [](Op how, const Small& m) {
+      return how == Op::plain ? m : Small(m.transpose());
+    };
+    Small x = start;
+    for (std::size_t j = 0; j < terms; ++j) {
+      x += applied(op, squares_[j]) * x * applied(right_op, right.squares_[j]);
+    }
+    return x;
+  }
+
   std::vector<Matrix> squares_;
   bool vanishes_ = false;
 };

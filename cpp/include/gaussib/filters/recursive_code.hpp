@@ -185,12 +185,14 @@ class Code {
 
   double bits(const Matrix& signal, double scale) const {
     if (!is_valid()) return kNaN;
+    if (signal.isZero(0)) return 0;
     Matrix scaled = scale * signal;
     return kBitsPerLog * linalg::log1p_determinant(scaled);
   }
 
   /// (I + scale signal)⁻¹
   Matrix shrinkage(const Matrix& signal, double scale) const {
+    if (signal.isZero(0)) return identity();
     Matrix factor = identity() + scale * signal;
     if (!linalg::cholesky(factor)) return identity() * kNaN;
     Matrix root = identity();
