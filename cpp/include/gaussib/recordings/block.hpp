@@ -330,13 +330,13 @@ class Block {
     open_square();
     if (edge_count_ == 0) return;
     for (Index i = 0; i < edge_count_; ++i) edge(kEdges + i) = signed_weight(i) * edge(i);
-    GAUSSIB_DISPATCH(add_outer_products)({{edge(0).data(), slots(), stride()},
-                                          {edge(kEdges).data(), slots(), stride()},
-                                          edge_count_,
-                                          1,
-                                          square_.data(),
-                                          stride(),
-                                          true});
+    GAUSSIB_DISPATCH(add_outer_products<true>)({{edge(0).data(), slots(), stride()},
+                                                {edge(kEdges).data(), slots(), stride()},
+                                                edge_count_,
+                                                1,
+                                                square_.data(),
+                                                stride(),
+                                                true});
     edge_count_ = 0;
   }
 

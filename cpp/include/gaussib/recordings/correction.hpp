@@ -3,8 +3,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <mutex>
-#include <optional>
 #include <vector>
 
 #include "gaussib/recordings/folds.hpp"
@@ -39,12 +39,12 @@ class Correction {
     if (folds.count() < 2) refuse("the windows lie too close together in time to hold any out");
     const lapack::SerialBlas serial(folds.run_in_parallel() || threads == 1);
     std::mutex mutex;
-    std::optional<PairedSource> solved;
+    std::unique_ptr<PairedSource> solved;
     ModePairs pairs;
     const auto count_modes = [&] {
       const std::scoped_lock lock(mutex);
       if (!solved) {
-        solved.emplace(cov.view(), kAllModes, threads);
+        solved = std::make_unique<PairedSource>(cov.view(), kAllModes, threads);
         ranks_ = solved->ranks(0);
         pairs = solved->pairs(modes_to_test(solved->spectrum(0), shrinkage > 0));
       }
@@ -52,7 +52,7 @@ class Correction {
     };
     heldout_ = folds.hold_out(count_modes, shrinkage, threads);
     const Index tested = heldout_.size();
-    const PairedSource& sample = solved.value();
+    const PairedSource& sample = *solved;
     const Spectrum spectrum = sample.spectrum(0);
     sample_correlations_ = ConstVectorMap(spectrum.correlations, sample.mode_count(0));
 

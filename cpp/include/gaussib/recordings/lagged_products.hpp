@@ -117,13 +117,14 @@ class LaggedProducts {
     for (const Strip& a : stacking_) {
       for (const Strip& b : stacking_) {
         if (a.slot < b.slot && a.steps == 1) continue;  // all above the diagonal
-        GAUSSIB_DISPATCH(add_outer_products)({{stage_of(a).samples(), a.size(), a.channels},
-                                              {stage_of(b).samples(), b.channels, b.channels},
-                                              count,
-                                              trial.weight,
-                                              &products_[b.column * stacking_.slots() + a.slot],
-                                              stacking_.slots(),
-                                              a.slot == b.slot});
+        GAUSSIB_DISPATCH(add_outer_products<true>)(
+            {{stage_of(a).samples(), a.size(), a.channels},
+             {stage_of(b).samples(), b.channels, b.channels},
+             count,
+             trial.weight,
+             &products_[b.column * stacking_.slots() + a.slot],
+             stacking_.slots(),
+             a.slot == b.slot});
       }
     }
   }
