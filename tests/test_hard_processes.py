@@ -65,8 +65,9 @@ def test_dependent_channels_share_the_weight(states, window, dtype, mixing):
 
 
 @pytest.mark.parametrize("widened", [False, True])
-def test_a_sensor_that_passed_through_float32(widened):
-    a, q, c, r = random_model(3, 3)
+@pytest.mark.parametrize("seed", range(5))
+def test_a_sensor_that_passed_through_float32(seed, widened):
+    a, q, c, r = random_model(3, 3, seed)
     hidden, mixing = gb.StateSpace(a, q).autocov(8), np.eye(3) - 1 / 3
     for noise in (r, 0 * r):
         model = with_channels((a, q, c, noise), mixing)

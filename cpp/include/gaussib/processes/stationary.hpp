@@ -25,7 +25,8 @@ class Stationary {
       : Stationary(table_of(autocov), autocov.rows(),
                    autocov.cols() / std::max<Index>(autocov.rows(), 1), observation, sensor_cov) {
     const StridedMap given = strided(autocov);
-    precision_ = std::max(precision, apparent_precision({&given}));
+    const StridedMap noise = strided(sensor_cov);
+    precision_ = std::max({precision, apparent_precision({&given}), apparent_precision({&noise})});
     require_semidefinite(autocov);
   }
 
