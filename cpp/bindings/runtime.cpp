@@ -86,6 +86,7 @@ const Part kRuntime(nullptr, [](py::module_& module) {
   interrupt_hook = raise_pending_signal;
   module.attr("version") = GAUSSIB_VERSION;
   module.def("build_info", build_info);
+  module.def("memory_limit", memory_limit);
   module.def("use_instruction_set", use_instruction_set);
 });
 

@@ -15,7 +15,7 @@ from problems import with_correlations
 mpmath.mp.dps = 50
 PAGE = Path(__file__).parents[2] / "docs" / "accuracy.md"
 CONDITIONS = 10.0 ** np.array([0, 2, 4, 6, 8, 10, 12, 14])
-SEEDS = range(16)
+SEEDS = range(64)
 MODES = 2
 
 
@@ -48,7 +48,7 @@ def modes_of(ib):
     return ib.eigenvalues, ib.vectors
 
 
-def among_unrelated(problem, extra=400):
+def among_unrelated(problem, extra=200):
     """The same modes in a problem that is large enough for Lanczos."""
     fills = np.eye(extra), np.eye(extra), np.zeros((extra, extra))
     return [scipy.linalg.block_diag(cov, fill) for cov, fill in zip(problem, fills, strict=True)]
@@ -85,6 +85,7 @@ def process_case(length, condition, seed):
     windows = {"past": length, "future": length}
     return exact(*windows_of(autocov, length)), {
         "SciPy": by_scipy(*problem),
+        "dense": modes_of(gb.solve(*problem)),
         "stationary": modes_of(gb.Stationary(rounded).bottleneck(**windows, modes=MODES)),
         "state space": modes_of(gb.StateSpace(step, noise, [1, 0], sensor).bottleneck(**windows)),
     }
@@ -95,9 +96,11 @@ def table(title, case, size):
     for condition in CONDITIONS:
         cases = [case(size, condition, seed) for seed in SEEDS]
         routes = list(cases[0][1])
-        medians = [np.median([errors(t, *found[r]) for t, found in cases], axis=0) for r in routes]
-        cells = " | ".join(f"{value:.0e} / {vector:.0e}" for value, vector in medians)
-        rows.append(f"| {condition:.0e} | {cells} |")
+        every = [[errors(truth, *found[route]) for route in routes] for truth, found in cases]
+        scipy_error, *ours = np.sqrt(np.mean(np.square(every), axis=0))
+        cells = ["{:.0e} / {:.0e}".format(*scipy_error)]
+        cells += ["{:.2f} / {:.2f}".format(*error / scipy_error) for error in ours]
+        rows.append(f"| {condition:.0e} | {' | '.join(cells)} |")
     header = f"| condition | {' | '.join(routes)} |\n|{' --- |' * (len(routes) + 1)}"
     text = "\n".join([f"### {title}\n", header, *rows])
     print(text, flush=True)

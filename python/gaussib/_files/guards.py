@@ -5,6 +5,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from gaussib import _core
 from gaussib._state import PathLike
 
 
@@ -41,14 +42,7 @@ def require_file(path: PathLike) -> None:
 
 def require_memory(size: int) -> None:
     """Refuses a file whose contents need more than the machine's memory, or the process's limit."""
-    if not hasattr(os, "sysconf"):
-        return
-    import resource
-
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    if (cap := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
-        memory = min(memory, cap)
-    if size > memory:
+    if size > (memory := _core.memory_limit()):
         raise ValueError(
             f"it needs {size / 1e9:.1f} GB of memory, but only {memory / 1e9:.1f} GB is available; "
             "a recording of any size can be read from a .npy file"

@@ -57,6 +57,11 @@ class WhitenedSource : public Source {
   void cov_x(Index /*problem*/, View out) const override { x_.covariance(out); }
   void cov_y(Index /*problem*/, View out) const override { y_.covariance(out); }
 
+  void cov_yx(Index /*problem*/, View out) const override {
+    for (Index j = 0; j < x_.size(); ++j) out.col(x_.variable(j)) = cov_yx_.col(j);
+    y_.restore_order(out);
+  }
+
   void times_cov_x(Index /*problem*/, const ConstView& b, View out) const override {
     x_.to_white(b, out);
     x_.colour(out);
