@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 
 import gaussib as gb
@@ -10,3 +12,11 @@ def instruction_set(request):
     gb._core.use_instruction_set(request.param)
     yield request.param
     gb._core.use_instruction_set(usual)
+
+
+@pytest.fixture
+def ctrl_c():
+    """SIGINT raises KeyboardInterrupt, also in a background job, which starts with it ignored."""
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, usual)

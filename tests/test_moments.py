@@ -163,6 +163,7 @@ def test_a_long_series_that_is_refused_at_its_end_changes_nothing(method, is_new
     assert pickle.dumps(kept) == before
 
 
+@pytest.mark.usefixtures("ctrl_c")
 @pytest.mark.parametrize("at_once", [False, True])
 def test_an_interrupted_call_adds_all_or_nothing(at_once):
     period = ar(1000, 16)
@@ -171,7 +172,7 @@ def test_an_interrupted_call_adds_all_or_nothing(at_once):
     timer = threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))
     timer.start()
     with pytest.raises(KeyboardInterrupt):
-        list(map(kept.add, itertools.repeat(trials)))
+        list(map(kept.add, itertools.repeat(trials, 1 if at_once else 5000)))
     timer.join()
     calls, rest = divmod(kept.windows, 100 * 985)
     assert (rest, kept._remarks.trials) == (0, 100 * calls)

@@ -96,17 +96,16 @@ def long_batch():
 
 
 @posix_only
+@pytest.mark.usefixtures("ctrl_c")
 def test_ctrl_c_stops_a_long_batch():
     """The signal comes from a Python thread, which can run only if the GIL is released."""
     earlier = gb.solve(*random_problem(3, 3))
     work = long_batch()
-    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
     timer = threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT))
     start = time.monotonic()
     timer.start()
     with pytest.raises(KeyboardInterrupt):
         work()
-    signal.signal(signal.SIGINT, usual)
     assert time.monotonic() - start < 5
     assert_array_equal(gb.solve(*random_problem(3, 3)).vectors, earlier.vectors)
 
