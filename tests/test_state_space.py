@@ -314,6 +314,20 @@ def test_samples_have_the_autocovariance():
     assert starts.var() == pytest.approx(1, abs=0.1)
 
 
+def test_short_paths_of_a_batch_have_the_autocovariance():
+    a, q, c, r = random_model(3, 2, radius=0.6)
+    # Full, with a state that gets no noise, and singular off the axes.
+    noises = np.array([q, np.diag([1, 0, 2]), np.ones((3, 3))])[:, None]
+    for sensor in (r, np.diag([0, 2])):
+        process = gb.StateSpace(np.broadcast_to(a, (20_000, 3, 3)), noises, c, sensor)
+        paths, expected = process.sample(4, 0), process.autocov(4)[:, 0]
+        for later, earlier in [(0, 0), (3, 3), (1, 0), (3, 1)]:
+            found = np.einsum("kni,knj->kij", paths[:, :, later], paths[:, :, earlier]) / 20_000
+            scales = np.sqrt(np.einsum("kii,kjj->kij", expected[:, 0], expected[:, 0]))
+            assert_allclose(found / scales, expected[:, later - earlier] / scales, atol=0.04)
+    assert not gb.StateSpace(np.full((2, 1, 1), 0.5), 0).sample(3, 0).any()
+
+
 def test_pickles_and_files_hold_no_stacked_matrices(tmp_path):
     process = gb.oscillator([[0.2], [0.7]], [1e-5, 0.1, 1], observe="position", sensor_var=0.2)
     ib = process.bottleneck(past=5000, future=math.inf, target=[0, 1], modes=1)[1][::2]

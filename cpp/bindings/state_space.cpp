@@ -1,4 +1,5 @@
 // gaussib._core.state_space
+#include "gaussib/processes/batch_sampling.hpp"
 #include "gaussib/processes/catalogue.hpp"
 #include "module.hpp"
 #include "processes.hpp"
@@ -62,9 +63,8 @@ py::array autocov(const StateSpace& process, Index lags) {
 
 py::array sample(const StateSpace& process, Index length, const py::function& standard_normal) {
   const Normals normals = normals_of(standard_normal);
-  return per_process(process, {length, process.channels()}, [&](Index i, double* out) {
-    draw_path(process.model(), i, normals, MatrixMap(out, process.channels(), length));
-  });
+  return computed(extended(process.shape(), {length, process.channels()}),
+                  [&](double* out) { draw_paths(process.model(), length, normals, out); });
 }
 
 /// The four matrices side by side.

@@ -138,9 +138,34 @@ class RealFourier {
   Fourier quarter_;
 };
 
-/// The first n + 1 values of the real signals of period 2n whose spectra start with these n + 1
-/// columns, for any n, by Bluestein's chirp.
-inline Matrix inverse_real_dft(const Eigen::MatrixXcd& spectrum) {
+/// One row for each signal, and one column for each frequency.
+using Spectra = Eigen::Ref<const Eigen::MatrixXcd>;
+
+namespace detail {
+
+/// For an n that is a power of two. The transform's order is that of the reversed bits.
+inline Matrix inverse_by_one_transform(const Spectra& spectrum) {
+  const Index n = spectrum.cols() - 1;
+  Eigen::MatrixXcd signal(spectrum.rows(), 2 * n);
+  signal.leftCols(n + 1) = spectrum;
+  signal.rightCols(n - 1).setZero();
+  signal.col(0) /= 2;
+  signal.col(n) /= 2;
+  Fourier(2 * n, 0).forward(signal);
+  Matrix out(spectrum.rows(), n + 1);
+  for (Index j = 0, reversed = 0; j <= n; ++j) {
+    for (Index i = 0; i < out.rows(); ++i) {
+      out(i, j) = signal(i, reversed).real() / static_cast<double>(n);
+    }
+    Index bit = n;
+    for (; (reversed & bit) != 0; bit /= 2) reversed ^= bit;
+    reversed |= bit;
+  }
+  return out;
+}
+
+/// For any n, by Bluestein's chirp.
+inline Matrix inverse_by_chirp(const Spectra& spectrum) {
   const Index n = spectrum.cols() - 1;
   const Fourier fourier(power_of_two_from(2 * n), 0);
   const Index length = fourier.length();
@@ -167,6 +192,16 @@ inline Matrix inverse_real_dft(const Eigen::MatrixXcd& spectrum) {
     out.row(i) = signal.head(n + 1).cwiseProduct(chirp).real() / static_cast<double>(n * length);
   }
   return out;
+}
+
+}  // namespace detail
+
+/// The first n + 1 values of the real signals of period 2n whose spectra start with these n + 1
+/// columns.
+inline Matrix inverse_real_dft(const Spectra& spectrum) {
+  const Index n = spectrum.cols() - 1;
+  return n == power_of_two_from(n) ? detail::inverse_by_one_transform(spectrum)
+                                   : detail::inverse_by_chirp(spectrum);
 }
 
 }  // namespace gaussib::linalg

@@ -40,16 +40,25 @@ namespace gaussib {
 /// A share of variance below which a covariance has lost digits that its root would keep.
 inline constexpr double kClearShare = 1e-4;
 
-/// cov = root rootᵀ, or nothing if a variable is nearly a combination of the others.
-inline std::optional<Matrix> clear_root(Matrix cov) {
+/// cov = root rootᵀ, without the variables that are nearly combinations of the others. Returns how
+/// many columns are not zero. `order` is room for an index per variable.
+inline Index write_clear_root(const ConstView& cov, Index* order, View root) {
   const Index n = cov.rows();
-  std::vector<Index> order(static_cast<std::size_t>(n));
-  std::iota(order.begin(), order.end(), Index{0});
-  if (linalg::pivoted_cholesky(cov, order.data(), kClearShare) < n) return std::nullopt;
-  Matrix root = Matrix::Zero(n, n);
-  for (Index i = 0; i < n; ++i) {
-    root.row(order[static_cast<std::size_t>(i)]).head(i + 1) = cov.row(i).head(i + 1);
+  Scratch factor(n, n);
+  factor = cov;
+  std::iota(order, order + n, Index{0});
+  const Index rank = linalg::pivoted_cholesky(factor, order, kClearShare);
+  for (Index j = 0; j < n; ++j) {
+    for (Index i = 0; i < n; ++i) root(order[i], j) = j <= i && j < rank ? factor(i, j) : 0;
   }
+  return rank;
+}
+
+/// That root, or nothing if it leaves a variable out.
+inline std::optional<Matrix> clear_root(const ConstView& cov) {
+  std::vector<Index> order(static_cast<std::size_t>(cov.rows()));
+  Matrix root(cov.rows(), cov.rows());
+  if (write_clear_root(cov, order.data(), root) < cov.rows()) return std::nullopt;
   return root;
 }
 

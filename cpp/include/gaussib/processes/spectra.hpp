@@ -73,12 +73,12 @@ inline Matrix autocov_of_spectrum(const Eigen::MatrixXcd& spectrum, double preci
   }
   require_memory(20 * static_cast<double>(spectrum.size()), "the spectrum", "use a coarser grid");
   const Index count = spectrum.cols() / d;
-  Eigen::MatrixXcd densities = spectrum.reshaped(d * d, count);
+  const Eigen::Map<const Eigen::MatrixXcd> densities(spectrum.data(), d * d, count);
   Eigen::MatrixXcd factor(d, d);
   Matrix real_form(2 * d, 2 * d);
   const double asymmetry = Tolerance(d, precision).asymmetry;
   for (Index f = 0; f < count; ++f) {
-    const linalg::Complex* density = &densities(0, f);
+    const linalg::Complex* density = densities.col(f).data();
     bool is_clear = true;
     for (Index j = 0; j < d; ++j) {
       for (Index i = j; i < d; ++i) {
@@ -98,8 +98,9 @@ inline Matrix autocov_of_spectrum(const Eigen::MatrixXcd& spectrum, double preci
     }
     if (f % 1024 == 0) check_interrupt();
   }
-  const Matrix lags = linalg::inverse_real_dft(densities);
-  return lags.reshaped(d, d * count);
+  Matrix lags = linalg::inverse_real_dft(densities);
+  lags.resize(d, d * count);  // The entries stay in place.
+  return lags;
 }
 
 }  // namespace gaussib::detail
