@@ -74,4 +74,13 @@ def batches_and_recordings() -> Iterator[Row]:
     )
 
 
-GROUPS = [dense, batches_and_recordings]
+def fixed_solve() -> Iterator[Row]:
+    for line in subprocess.check_output([built() / "fixed_solve"], text=True).splitlines():
+        size, ours, cholesky, inverse, difference = map(float, line.split())
+        assert difference < 1e-9
+        eigen = {"Eigen with Cholesky": cholesky, "Eigen with inverse": inverse}
+        work = f"fixed-size solve, {size:g} × {size:g}"
+        yield Row(work, ours, eigen, 2 if size in (2, 4) else None)
+
+
+GROUPS = [fixed_solve, dense, batches_and_recordings]

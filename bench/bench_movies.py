@@ -201,6 +201,27 @@ def cells() -> Iterator[Row]:
     )
 
 
+def placement() -> Iterator[Row]:
+    """NumPy is handed the covariances and the bound, and uses the closed form for one filter."""
+    stimulus = gb.fractional_noise(0.9).bottleneck(past=61, future=31)
+    weights, rates = np.exp(-np.arange(61) / 7), np.linspace(0.01, 8, 200)
+
+    def by_numpy() -> Array:
+        cross = weights @ stimulus.cov_xy
+        share = (
+            cross @ np.linalg.solve(stimulus.cov_y, cross) / (weights @ stimulus.cov_x @ weights)
+        )
+        relevance = -np.log2(1 - share * (1 - 4**-rates)) / 2
+        return np.asarray(relevance / stimulus.curve(rate=rates).relevance)
+
+    yield compare(
+        "`place`, one filter of 61 samples at 200 rates",
+        lambda: retina.place(weights, stimulus, rate=rates).efficiency,
+        {"NumPy": by_numpy},
+        partial(np.testing.assert_allclose, rtol=1e-9),
+    )
+
+
 def memory() -> Iterator[Row]:
     setup = "from bench_movies import *; frames = np.load(CLIP); our_fit(frames[:, :2], 1, 2)"
     learn = "gb.learn_filters(gb.movies.patches(frames, 4), past=8, future=4, beta=10, starts=1)"
@@ -212,4 +233,4 @@ def memory() -> Iterator[Row]:
         yield Row(f"peak memory of {work}", peak, {}, unit="B")
 
 
-GROUPS = [fit, objective, cells, memory]
+GROUPS = [fit, objective, cells, placement, memory]

@@ -1,10 +1,6 @@
-"""Recursive filters, and the fixed-size solve in C++."""
+"""Recursive filters: learning them, running them, and their responses."""
 
-import subprocess
-import sys
-import sysconfig
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 import numpy as np
 import scipy.linalg
@@ -14,7 +10,6 @@ import scipy.signal
 import gaussib as gb
 from harness import Row, best_time, compare
 
-HERE = Path(__file__).parent
 FUTURE = 10
 SAMPLES = 10_000_000
 DLSIM_SAMPLES = 200_000
@@ -161,19 +156,4 @@ def responses() -> Iterator[Row]:
     yield response_row(4, 2, 100_003)
 
 
-def fixed_solve() -> Iterator[Row]:
-    """Builds and runs cpp/fixed_solve.cpp, with CMake's Release flags and no others."""
-    build = HERE.parent / "build" / "bench"
-    cmake = Path(sys.executable).with_name("cmake")
-    options = ["-DCMAKE_BUILD_TYPE=Release", f"-DCMAKE_PREFIX_PATH={sysconfig.get_path('purelib')}"]
-    subprocess.check_output([cmake, "-S", HERE / "cpp", "-B", build, *options])
-    subprocess.check_output([cmake, "--build", build])
-    for line in subprocess.check_output([build / "fixed_solve"], text=True).splitlines():
-        size, ours, cholesky, inverse, difference = map(float, line.split())
-        assert difference < 1e-9
-        peers = {"Eigen with Cholesky": cholesky, "Eigen with inverse": inverse}
-        work = f"C++, fixed-size solve, {size:g} × {size:g}"
-        yield Row(work, ours, peers, 2 if size in (2, 4) else None)
-
-
-GROUPS = [learning, running, responses, fixed_solve]
+GROUPS = [learning, running, responses]

@@ -13,7 +13,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import gaussib as gb
 import reference
-from gaussib._recordings import pieces, progress
+from gaussib import _progress as progress
+from gaussib._series import pieces
 from series import ar, coupled, explicit
 
 
@@ -31,7 +32,7 @@ def small_pieces(monkeypatch):
     """Makes short series take the routes of long ones."""
     monkeypatch.setattr(pieces, "PIECE_VALUES", 500)
     monkeypatch.setattr(pieces, "_FEWEST_ROWS", 1)
-    monkeypatch.setattr("gaussib._recordings.coding.PIECE_VALUES", 500)
+    monkeypatch.setattr("gaussib._series.coding.PIECE_VALUES", 500)
 
 
 @pytest.mark.parametrize(("past", "future", "lag"), [(1, 1, 1), (5, 2, 1), (2, 7, 4), (12, 9, 30)])

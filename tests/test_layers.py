@@ -7,16 +7,21 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 CPP = "support simd linalg bottleneck sources processes recordings filters"
-PYTHON = """_core _lapack _extras _cached _cmake _arguments _state _channels _points _display
-    _build_info _encoder _bottleneck _solve _files _processes _recordings movies _recursive
-    _learning retina plot sklearn cli __main__ __init__"""
+PYTHON = """_core _lapack _extras _cached _cmake _arguments _progress _dask _storage _state
+    _channels _points _display _build_info _series _encoder _bottleneck _remote_batch _solve _files
+    _processes _recordings movies _recursive _learning retina plot sklearn cli __main__ __init__"""
 
 
 @pytest.mark.parametrize(
     ("folder", "files", "pattern", "order"),
     [
         ("cpp/include/gaussib", "*/*.hpp", r'^#include "gaussib/(\w+)/', CPP),
-        ("python/gaussib", "**/*.py", r"^from gaussib\.(\w+)", PYTHON),
+        (
+            "python/gaussib",
+            "**/*.py",
+            r"^(?<!if TYPE_CHECKING:\n) *from gaussib(?:\.| import )(\w+)",
+            PYTHON,
+        ),
     ],
 )
 def test_no_layer_uses_a_later_one(folder, files, pattern, order):

@@ -11,8 +11,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import gaussib as gb
-from gaussib._files.archive import FORMAT_VERSION
-from gaussib._state import Stateful
+from gaussib._state import FORMAT_VERSION, Stateful
 
 FOLDER = Path(__file__).parent / "saved"
 CURRENT = FOLDER / f"format-{FORMAT_VERSION}"

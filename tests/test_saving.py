@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import gaussib as gb
-from gaussib._files.archive import FORMAT_VERSION, KIND_KEY, VERSION_KEY
+from gaussib._state import FORMAT_VERSION, KIND_KEY, VERSION_KEY
 
 
 @pytest.fixture

@@ -71,6 +71,8 @@ def test_information_needs_no_modes():
     ib = pickle.loads(pickle.dumps(gb.Stationary(model.autocov(24_000)).bottleneck(**question)))
     assert (ib.shape, ib.past) == ((), 12_000)
     assert_allclose(ib.information, model.bottleneck(**question).information, rtol=1e-9)
+    assert "windows of 12,000 and 12,000" in repr(ib)
+    assert repr(ib) in ib._repr_html_()
     assert "_core" not in vars(ib)
 
 
@@ -141,6 +143,13 @@ def test_fractional_noise_keeps_its_digits_at_long_lags():
         for k in (1, 3, 4, 50, 100_000):
             assert_allclose(found[k], float((k + 1) ** p - 2 * k**p + (k - 1) ** p), rtol=1e-13)
     assert found[0] == 3
+
+
+@pytest.mark.parametrize("count", [2, 3, 4, 5, 65, 1025])
+def test_from_spectrum_is_the_inverse_transform(count):
+    spectrum = np.random.default_rng(count).uniform(1, 2, count)
+    found = gb.Stationary.from_spectrum(spectrum).autocov(count)[:, 0, 0]
+    assert_allclose(found, np.fft.irfft(spectrum)[:count], atol=1e-14)
 
 
 @pytest.mark.parametrize("count", [129, 130, 258])

@@ -83,13 +83,6 @@ const Part kLearning("learning", [](py::module_& module) {
                               to_array(at.predictor_gradient.transpose()));
       });
 
-  // Once SciPy's BLAS threads are woken, they spin on the CPUs that an objective needs.
-  module.def("with_serial_blas", [](const py::function& work) {
-    load_lapack();
-    const lapack::SerialBlas serial;
-    return work();
-  });
-  module.def("require_memory", require_memory);
   module.def("triggered_average", triggered_average);
   module.def("filter_trials", filter_trials);
   module.def("blurred_entropy", [](const Doubles& points, int threads) {

@@ -38,15 +38,6 @@ std::vector<Trial> trials_of(const Arrays& series, const Arrays& targets,
   return trials;
 }
 
-/// While one is alive and `wanted`, Ctrl-C waits, as it does on a helper thread.
-class Uninterrupted {
- public:
-  explicit Uninterrupted(bool wanted) { gaussib::detail::is_helper_thread = wanted; }
-  ~Uninterrupted() { gaussib::detail::is_helper_thread = false; }
-  Uninterrupted(const Uninterrupted&) = delete;
-  Uninterrupted& operator=(const Uninterrupted&) = delete;
-};
-
 /// Returns the peak of the new samples, as Summary::take_peak().
 double add(Moments& moments, const Arrays& series, const Arrays& targets,
            const std::vector<double>& weights, bool continues, std::optional<double> redundancy,
@@ -95,7 +86,6 @@ py::array resample(const Moments& moments, const Doubles& times, Index modes, in
 }  // namespace
 
 const Part kRecordings("recordings", [](py::module_& module) {
-  module.def("require_memory", require_memory);
   module.def("windows_to_correct", windows_to_correct);
   py::class_<Moments>(module, "Moments")
       .def(py::init([](Index channels, Index target_channels, Index past, Index future, Index lag,

@@ -89,6 +89,18 @@ py::array score(const Batch& batch, const py::array& matrix, const py::array& no
   });
 }
 
+/// `rows` is the encoder's matrix.
+py::array score_at_gains(const Batch& batch, const Doubles& rows, const Doubles& gains) {
+  if (rows.ndim() != 2 || batch.size() != 1)
+    throw py::type_error("expected one matrix and problem");
+  const ConstMatrixMap columns(rows.data(), rows.shape(1), rows.shape(0));
+  const Shape shape(gains.shape(), gains.shape() + gains.ndim());
+  return computed(extended(shape, {3}), [&, flat = flat_view(gains)](double* out) {
+    const lapack::SerialBlas serial;
+    score_gains(batch.source(), batch.problem(0), columns, flat, reinterpret_cast<Score*>(out));
+  });
+}
+
 template <void (Source::*Covariance)(Index, View) const, Index Sizes::* Rows, Index Sizes::* Cols>
 py::array covariance(const Batch& batch) {
   const Sizes sizes = batch.source().sizes();
@@ -113,6 +125,10 @@ void bind_batch(py::module_& module) {
            [](const Batch& batch) {
              return per_mode(batch, [](const Mode& mode) { return mode.critical_beta(); });
            })
+      .def("mode_information",
+           [](const Batch& batch) {
+             return per_mode(batch, [](const Mode& mode) { return mode.information(); });
+           })
       .def(
           "information",
           [](const Batch& batch) {
@@ -136,6 +152,7 @@ void bind_batch(py::module_& module) {
                                  [&](const CurveArrays& out) { batch.plot_curve(out); });
            })
       .def("score", score)
+      .def("score_at_gains", score_at_gains)
       .def("select",
            [](const Batch& batch, const py::array_t<Index, py::array::c_style>& items) {
              return batch.select({items.data(), items.data() + items.size()}, shape_of(items));

@@ -1,4 +1,4 @@
-// The process around the core: SciPy's BLAS and LAPACK, Ctrl-C, and the instruction set.
+// The process around the core: SciPy's BLAS and LAPACK, Ctrl-C, memory and the instruction set.
 #include <chrono>
 #include <cstring>
 #include <string>
@@ -88,6 +88,13 @@ const Part kRuntime(nullptr, [](py::module_& module) {
   module.def("build_info", build_info);
   module.def("memory_limit", memory_limit);
   module.def("use_instruction_set", use_instruction_set);
+  // Once SciPy's BLAS threads are woken, they spin on the CPUs that an objective needs.
+  module.def("with_serial_blas", [](const py::function& work) {
+    load_lapack();
+    const lapack::SerialBlas serial;
+    return work();
+  });
+  module.def("require_memory", require_memory);
 });
 
 }  // namespace gaussib::python

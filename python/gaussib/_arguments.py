@@ -1,6 +1,7 @@
 """Turns what users pass into what the core takes, or says what is wrong with it."""
 
 import operator
+import os
 import sys
 from typing import Any, Literal, TypeAlias, Union
 
@@ -12,6 +13,7 @@ PerProblem: TypeAlias = Any
 """A number for one problem, or an array of the batch's shape."""
 Seed: TypeAlias = Union["np.random.Generator", int]  # Importing np.random is slow.
 ErrorPolicy: TypeAlias = Literal["raise", "nan"]
+PathLike: TypeAlias = str | os.PathLike[str]
 
 AXES = ("beta", "rate", "relevance")
 _FLOAT64 = np.dtype(np.float64)

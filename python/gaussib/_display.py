@@ -3,10 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from gaussib._arguments import Array
-
 SHOWN_MODES = 10
 SHOWN_NAMES = 16
 
@@ -52,13 +48,6 @@ def listed(names: Sequence[str], limit: int = SHOWN_NAMES) -> str:
     return shown if len(names) <= limit else f"{shown} and {len(names) - limit:,} more"
 
 
-def mode_bits(eigenvalues: Array) -> Array:
-    """-½ log₂ λ: each mode's share of I(X;Y)."""
-    with np.errstate(divide="ignore"):
-        bits: Array = np.abs(np.log2(eigenvalues)) / 2
-    return bits
-
-
 def _summary(ib: Any) -> list[str]:
     n, m, modes = ib._core.sizes()
     sizes = f"X has {counted(n, 'variable')} and Y has {m:,}"
@@ -79,7 +68,7 @@ def _summary(ib: Any) -> list[str]:
 def _rows(ib: Any) -> list[tuple[str, ...]]:
     if ib.shape or not ib.correlations.size:
         return []
-    columns = ib.correlations[:SHOWN_MODES], ib.critical_betas, mode_bits(ib.eigenvalues)
+    columns = ib.correlations[:SHOWN_MODES], ib.critical_betas, ib._core.mode_information()
     header: list[tuple[str, ...]] = [("mode", "correlation", "critical beta", "bits")]
     return header + [
         (str(i + 1), f"{correlation:.4f}", f"{beta:#.4g}".rstrip("."), f"{bits:.4f}")

@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 from gaussib import _core
 from gaussib._arguments import AXES, Array, PerProblem, Seed, common_shape, real_array, unwrapped
 from gaussib._cached import cached_property
+from gaussib._series.coding import code_series
+from gaussib._series.copula import apply_marginals
 from gaussib._state import State, Stateful
 
 if TYPE_CHECKING:
@@ -113,8 +115,6 @@ class Encoder(Stateful, kind="encoder"):
         of trials gives a list, in which a trial that is shorter than `past` has no rows. A table's
         columns are matched by name.
         """
-        from gaussib._recordings.coding import code_series
-
         generator = None if rng is None else np.random.default_rng(rng)
         return code_series(
             series,
@@ -130,11 +130,7 @@ class Encoder(Stateful, kind="encoder"):
     def _scores(self, samples: Array) -> Array:
         """The samples as the modes saw them: after the copula transform, if there was one."""
         marginals = getattr(self._bottleneck, "_marginals", None)
-        if marginals is None:
-            return samples
-        from gaussib._recordings.copula import apply_marginals
-
-        return apply_marginals(marginals, samples)
+        return samples if marginals is None else apply_marginals(marginals, samples)
 
     def predict(self, t: ArrayLike) -> Array:
         """E[Y | t], from (..., k) to (..., m)."""

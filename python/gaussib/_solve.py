@@ -14,6 +14,7 @@ from gaussib._arguments import (
     tolerates_errors,
 )
 from gaussib._bottleneck import Bottleneck
+from gaussib._remote_batch import is_remote_batch, solve_remotely
 
 
 def solve(
@@ -40,11 +41,8 @@ def solve(
     Raises:
         ValueError: If the shapes do not match or the matrices are no joint covariance.
     """
-    if "dask.array" in sys.modules:
-        from gaussib._recordings.remote_batch import is_remote_batch, solve_remotely
-
-        if is_remote_batch(cov_x, cov_y, cov_xy):
-            return solve_remotely((cov_x, cov_y, cov_xy), modes, errors, threads)
+    if "dask.array" in sys.modules and is_remote_batch(cov_x, cov_y, cov_xy):
+        return solve_remotely(solve, (cov_x, cov_y, cov_xy), modes, errors, threads)
     x = matrices("cov_x", cov_x)
     y = matrices("cov_y", cov_y)
     xy = real_array("cov_xy", cov_xy)

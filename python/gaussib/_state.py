@@ -1,12 +1,22 @@
-"""Objects as named arrays, which is how they are pickled and saved."""
+"""Objects as named arrays, which is how they are pickled and saved.
 
-import os
-from typing import Any, ClassVar, TypeAlias, TypeVar
+A saved object is one .npz of plain arrays, with nested objects under "name/".
+"""
+
+from collections.abc import Iterator
+from typing import Any, BinaryIO, ClassVar, TypeAlias, TypeVar
+
+import numpy as np
+
+from gaussib._arguments import Array, PathLike
+from gaussib._storage.atomic import replacing
+
+FORMAT_VERSION = 1
+VERSION_KEY = "__gaussib_format__"
+KIND_KEY = "__kind__"
 
 State: TypeAlias = dict[str, Any]
 """Names, without "/", mapped to arrays, numbers, strings or other Stateful objects."""
-
-PathLike: TypeAlias = str | os.PathLike[str]
 
 _T = TypeVar("_T", bound="Stateful")
 
@@ -28,9 +38,8 @@ class Stateful:
 
     def save(self, path: PathLike) -> None:
         """Writes an .npz file that `gaussib.load` reads. A failed save leaves `path` as it was."""
-        from gaussib._files.archive import save
-
-        save(self, path)
+        with replacing(path) as file:
+            write(self, file)
 
     def _state(self) -> State:
         raise NotImplementedError
@@ -42,3 +51,32 @@ class Stateful:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self)._from_state, (self._state(),)
+
+
+def write(thing: Stateful, file: BinaryIO) -> None:
+    arrays = {VERSION_KEY: np.array(FORMAT_VERSION), **dict(_flattened(thing, ""))}
+    np.savez(file, **arrays)  # type: ignore[arg-type]
+
+
+def _flattened(thing: Stateful, prefix: str) -> Iterator[tuple[str, Array]]:
+    yield prefix + KIND_KEY, np.array(thing._kind)
+    for name, value in thing._state().items():
+        if isinstance(value, Stateful):
+            yield from _flattened(value, f"{prefix}{name}/")
+        elif (array := np.asarray(value)).dtype.hasobject:
+            raise TypeError(f"{prefix}{name} cannot be saved without a pickle: {value!r:.60}")
+        else:
+            yield prefix + name, array
+
+
+def restored(arrays: dict[str, Array]) -> Stateful:
+    state: State = {}
+    nested: dict[str, dict[str, Array]] = {}
+    for key, array in arrays.items():
+        name, slash, rest = key.partition("/")
+        if slash:
+            nested.setdefault(name, {})[rest] = array
+        else:
+            state[name] = array
+    state.update((name, restored(inner)) for name, inner in nested.items())
+    return Stateful._kinds[str(state.pop(KIND_KEY))]._from_state(state)

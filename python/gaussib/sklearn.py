@@ -11,7 +11,7 @@ from gaussib._core.recordings import windows_to_correct
 from gaussib._encoder import Encoder
 from gaussib._extras import require
 from gaussib._recordings import Moments, RecordingWarning, fit
-from gaussib._recordings.series import Trials
+from gaussib._series.trials import Trials
 from gaussib._solve import solve
 
 if not TYPE_CHECKING:

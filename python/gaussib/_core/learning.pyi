@@ -1,10 +1,7 @@
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
 
 from gaussib._arguments import Array
 from gaussib._core import _Bound
-
-_T = TypeVar("_T")
 
 most_filters: int
 
@@ -24,8 +21,6 @@ class Objective(metaclass=_Bound):
         self, filters: Array, predictor: Array, price: float, stiffness: float, goal: float, /
     ) -> tuple[float, float, float, Array, Array]: ...
 
-def with_serial_blas(work: Callable[[], _T], /) -> _T: ...
-def require_memory(doubles: float, job: str, remedy: str, /) -> None: ...
 def triggered_average(
     stimuli: Sequence[Array], counts: Sequence[Array], past: int, lag: int, /
 ) -> tuple[float, Array, Array]: ...

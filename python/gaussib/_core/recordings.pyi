@@ -1,7 +1,6 @@
 from gaussib._arguments import Array
 from gaussib._core import Batch, _Bound
 
-def require_memory(doubles: float, job: str, remedy: str, /) -> None: ...
 def windows_to_correct(variables: int, /) -> int: ...
 
 class Moments(metaclass=_Bound):

@@ -1,30 +1,15 @@
-"""Saved objects: one .npz of plain arrays, with nested objects under "name/"."""
+"""Reads saved objects, and other .npz files."""
 
 import importlib
-from collections.abc import Iterator
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 
-from gaussib._arguments import Array
-from gaussib._files.atomic import replacing
-from gaussib._files.guards import naming, reading, require_memory
-from gaussib._state import PathLike, State, Stateful
+from gaussib._arguments import Array, PathLike
+from gaussib._state import FORMAT_VERSION, KIND_KEY, VERSION_KEY, Stateful, restored
+from gaussib._storage.guards import naming, reading, require_memory
 
-FORMAT_VERSION = 1
-VERSION_KEY = "__gaussib_format__"
-KIND_KEY = "__kind__"
 _LAZY_MODULES = ("gaussib.movies", "gaussib.retina")
-
-
-def save(thing: Stateful, path: PathLike) -> None:
-    with replacing(path) as file:
-        write(thing, file)
-
-
-def write(thing: Stateful, file: BinaryIO) -> None:
-    arrays = {VERSION_KEY: np.array(FORMAT_VERSION), **dict(_flattened(thing, ""))}
-    np.savez(file, **arrays)  # type: ignore[arg-type]
 
 
 def load(path: PathLike) -> Any:
@@ -52,7 +37,7 @@ def load(path: PathLike) -> Any:
                 raise ValueError(f"it holds the unknown kind {str(kind)!r:.60}; upgrade gaussib")
         with reading(expected):
             try:
-                return _restored(arrays)
+                return restored(arrays)
             except KeyError as error:
                 raise ValueError(f"it lacks the entry {error}") from None
 
@@ -66,30 +51,6 @@ def read_npz(path: PathLike, expected: str = "an .npz file") -> dict[str, Array]
             require_memory(sum(member.file_size for member in archive.zip.infolist()))
             with reading(expected):
                 return {name: np.asarray(archive[name]) for name in archive.files}
-
-
-def _flattened(thing: Stateful, prefix: str) -> Iterator[tuple[str, Array]]:
-    yield prefix + KIND_KEY, np.array(thing._kind)
-    for name, value in thing._state().items():
-        if isinstance(value, Stateful):
-            yield from _flattened(value, f"{prefix}{name}/")
-        elif (array := np.asarray(value)).dtype.hasobject:
-            raise TypeError(f"{prefix}{name} cannot be saved without a pickle: {value!r:.60}")
-        else:
-            yield prefix + name, array
-
-
-def _restored(arrays: dict[str, Array]) -> Stateful:
-    state: State = {}
-    nested: dict[str, dict[str, Array]] = {}
-    for key, array in arrays.items():
-        name, slash, rest = key.partition("/")
-        if slash:
-            nested.setdefault(name, {})[rest] = array
-        else:
-            state[name] = array
-    state.update((name, _restored(inner)) for name, inner in nested.items())
-    return Stateful._kinds[str(state.pop(KIND_KEY))]._from_state(state)
 
 
 def _is_known(kind: str) -> bool:

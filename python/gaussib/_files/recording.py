@@ -14,12 +14,12 @@ from gaussib._files.arrays import read_array_table
 from gaussib._files.arrow import read_parquet
 from gaussib._files.cells import Kind
 from gaussib._files.columns import Column, complaint, numbers_of, parse_columns
-from gaussib._files.guards import naming, require_file
 from gaussib._files.selection import BAD_CELL_REMEDY, Selection, chosen_axis, chosen_channels, role
 from gaussib._files.table import Cells, ReadOptions, Table, numbered, require_time_first
 from gaussib._files.text import read_text
 from gaussib._files.time_axis import TimeAxis
 from gaussib._files.workbook import read_workbook
+from gaussib._storage.guards import naming, require_file
 
 _READERS: dict[str, Callable[[Path, ReadOptions], Table]] = {
     **dict.fromkeys((".npy", ".npz", ".mat"), read_array_table),

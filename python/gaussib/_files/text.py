@@ -14,7 +14,6 @@ from gaussib._arguments import Array
 from gaussib._display import counted
 from gaussib._files.arrow import read_delimited
 from gaussib._files.cells import is_value
-from gaussib._files.guards import require_memory
 from gaussib._files.layout import (
     BODY_COLUMNS,
     Layout,
@@ -25,6 +24,7 @@ from gaussib._files.layout import (
     sample,
 )
 from gaussib._files.table import Cells, ReadOptions, Table
+from gaussib._storage.guards import require_memory
 
 WHITESPACE = " "
 LARGE = 1 << 19

@@ -9,8 +9,8 @@ import numpy as np
 from gaussib._arguments import Array, real_array
 from gaussib._core import learning
 from gaussib._learning.signal import Signal
-from gaussib._recordings.coding import code_series
-from gaussib._recordings.series import Names, Series
+from gaussib._series.coding import code_series
+from gaussib._series.trials import Names, Series
 from gaussib.movies import Patches
 
 

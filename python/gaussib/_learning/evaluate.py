@@ -7,7 +7,7 @@ import numpy as np
 
 from gaussib._arguments import Array, thread_count
 from gaussib._bottleneck import Bottleneck
-from gaussib._core import learning
+from gaussib._core import learning, with_serial_blas
 from gaussib._learning.apply import filter_stack
 from gaussib._learning.geometry import Geometry
 from gaussib._learning.limits import check_count, check_sampling, non_negative
@@ -15,7 +15,7 @@ from gaussib._learning.search import Search
 from gaussib._learning.signal import signals
 from gaussib._learning.windows import Windows
 from gaussib._points import Score
-from gaussib._recordings.series import Series, as_trials
+from gaussib._series.trials import Series, as_trials
 
 _LARGEST_OUTPUT = 1e12
 
@@ -49,7 +49,7 @@ def evaluate_filters(
     matrix = matrix[matrix.any(axis=1)]
     check_count("filters", len(matrix))
     workers = thread_count(threads)
-    return learning.with_serial_blas(lambda: _cross_fitted(windows, matrix, rate, workers))
+    return with_serial_blas(lambda: _cross_fitted(windows, matrix, rate, workers))
 
 
 def _cross_fitted(windows: Windows, matrix: Array, rate: float | None, workers: int) -> Score:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gaussib._arguments import AXES, Array, curve_target, integer, thread_count
-from gaussib._core import learning
+from gaussib._core import with_serial_blas
 from gaussib._learning.evaluate import gain_for_rate, score
 from gaussib._learning.geometry import Geometry
 from gaussib._learning.limits import check_count, check_sampling, measurable_rate, non_negative
@@ -15,7 +15,7 @@ from gaussib._learning.result import LearnedFilters
 from gaussib._learning.search import FINE, ROUGH, Point, Search
 from gaussib._learning.signal import signals
 from gaussib._learning.windows import Windows
-from gaussib._recordings.series import Series
+from gaussib._series.trials import Series
 
 _SILENT = 1e-3  # a filter whose output has less variance than this is switched off
 _MOST_SMOOTHNESS = 1000
@@ -85,7 +85,7 @@ def learn_filter_path(
 
 
 def _path(windows: Windows, axis: str, values: list[Array], *options: Any) -> list[LearnedFilters]:
-    return learning.with_serial_blas(lambda: _Learner(windows, *options).path(axis, values))
+    return with_serial_blas(lambda: _Learner(windows, *options).path(axis, values))
 
 
 class _Learner:

@@ -10,7 +10,7 @@ from gaussib._channels import Channels
 from gaussib._learning.apply import filter_series
 from gaussib._learning.evaluate import evaluate_filters
 from gaussib._points import Score
-from gaussib._recordings.series import Series
+from gaussib._series.trials import Series
 from gaussib._state import State, Stateful
 
 

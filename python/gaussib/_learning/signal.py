@@ -8,8 +8,8 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from gaussib._arguments import Array
-from gaussib._core import learning
-from gaussib._recordings.series import Series, Trials, as_trials
+from gaussib._core import learning, require_memory
+from gaussib._series.trials import Series, Trials, as_trials
 from gaussib.movies import Patches
 
 _LARGEST = 1e150
@@ -122,7 +122,7 @@ def signals(series: Series, target: Series) -> tuple[Signal, Signal]:
 
 
 def _require_room(values: int) -> None:
-    learning.require_memory(values, "a float64 copy of the series", "use a part of it")
+    require_memory(values, "a float64 copy of the series", "use a part of it")
 
 
 def _centre(values: Array, name: str) -> tuple[Array, Array]:

@@ -134,6 +134,15 @@ class _Deferred(ProcessBottleneck):
     def past(self) -> int:
         return self._question.past
 
+    def __repr__(self) -> str:
+        return (
+            f"Bottleneck: {self.information:.4f} bits, between windows of {self.past:,} and "
+            f"{self._question.future:,} samples; its modes are solved when one is read"
+        )
+
+    def _repr_html_(self) -> str:
+        return f"<p>{self!r}</p>"
+
     def _select(self, items: Array) -> Any:
         return ProcessBottleneck(self._core, self._process, self._question)._select(items)
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from gaussib._arguments import Array
+from gaussib._dask import compute, gathered, is_dask_array, is_delayed
 from gaussib._extras import require
-from gaussib._recordings.pieces import require_equal_lengths, require_paired
-from gaussib._recordings.progress import Progress
-from gaussib._recordings.series import Trials, is_dask_array, is_delayed
+from gaussib._series.pieces import require_equal_lengths, require_paired
+from gaussib._series.trials import Trials
 
 if TYPE_CHECKING:
     from gaussib._recordings.moments import Moments
@@ -60,47 +60,6 @@ def reduce(
         tasks = [dask.delayed(_merge)(tasks[group], overlaps[group]) for group in groups]
         overlaps = overlaps[::_MERGED_AT_ONCE]
     return compute(tasks[0], leaves, "reading") if tasks else blank
-
-
-def gathered(value: Any) -> Any:
-    """A Dask array, or each in a list, as one delayed array.
-
-    `dask.delayed` would optimise each one's graph apart, and so load a shared chunk for each.
-    """
-    if isinstance(value, list):
-        return [gathered(each) for each in value]
-    if not is_dask_array(value):
-        return value
-    return value.rechunk(-1).to_delayed(optimize_graph=False).flat[0]
-
-
-def compute(result: Any, steps: list[Any], description: str) -> Any:
-    """Computes a delayed result, with a bar that counts the delayed `steps` on its way."""
-    dask = require("dask", "dask")
-    client = getattr(dask.base.get_scheduler(), "__self__", None)
-    distributed = sys.modules.get("distributed")
-    with Progress(description, len(steps)) as progress:
-        if distributed is None or not isinstance(client, distributed.Client):
-            keys, done = {step.key for step in steps}, itertools.count(1)
-
-            def count(key: Any, *details: Any) -> None:
-                if key in keys:
-                    progress.reach(next(done))
-
-            with require("dask.callbacks", "dask").Callback(posttask=count):
-                return result.compute()
-        # Waiting on the steps themselves would keep their results in the workers' memory.
-        future, *marks = client.compute([result, *map(dask.delayed(_forget), steps)])
-        try:
-            for number, latest in enumerate(
-                distributed.as_completed([future, *marks], client.loop)
-            ):
-                if latest is future:
-                    break
-                progress.reach(number + 1)
-            return future.result()
-        finally:
-            client.cancel([future, *marks])  # A traceback would keep them running.
 
 
 def _is_lazy(items: Any) -> bool:
@@ -153,7 +112,3 @@ def _merge(parts: list["Moments"], overlaps: list[int | None]) -> "Moments":
     for part, overlap in zip(parts[1:], overlaps[1:], strict=True):
         merged._absorb(part, overlap)
     return merged
-
-
-def _forget(result: object) -> None:
-    return None

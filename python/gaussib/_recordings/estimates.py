@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 import numpy as np
 
 from gaussib._arguments import Array, Seed, integer, mode_limit
-from gaussib._core.recordings import require_memory
+from gaussib._core import require_memory
+from gaussib._progress import Progress
 from gaussib._recordings.intervals import Intervals
-from gaussib._recordings.progress import Progress
 from gaussib._recordings.result import Evidence, Fit, WindowChoice
 
 if TYPE_CHECKING:

@@ -4,12 +4,12 @@ from numpy.typing import ArrayLike
 
 from gaussib._arguments import Seed, mode_limit
 from gaussib._recordings import estimates
-from gaussib._recordings.copula import normal_scores
 from gaussib._recordings.estimates import FOLDS, Lengths, Shrinkage
 from gaussib._recordings.intervals import Intervals
 from gaussib._recordings.moments import DEFAULT_BLOCKS, Moments
 from gaussib._recordings.result import Fit, WindowChoice
-from gaussib._recordings.series import Series, Trials, as_trials
+from gaussib._series.copula import normal_scores
+from gaussib._series.trials import Series, Trials, as_trials
 
 
 def fit(

@@ -8,14 +8,14 @@ from numpy.typing import ArrayLike
 from gaussib._arguments import Array, Seed, integer, real_array, thread_count
 from gaussib._channels import UNNAMED, Channels
 from gaussib._core import recordings
+from gaussib._progress import Progress
 from gaussib._recordings import cluster, estimates
 from gaussib._recordings.estimates import Lengths, Shrinkage
 from gaussib._recordings.intervals import Intervals
-from gaussib._recordings.pieces import Piece, pieces
-from gaussib._recordings.progress import Progress
 from gaussib._recordings.remarks import SUSPICIOUS_PEAK, Remarks
 from gaussib._recordings.result import Fit, WindowChoice
-from gaussib._recordings.series import Series, Trials, as_trials
+from gaussib._series.pieces import Piece, pieces
+from gaussib._series.trials import Series, Trials, as_trials
 from gaussib._state import State, Stateful
 
 DEFAULT_BLOCKS = 10

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaussib._arguments import Array
-from gaussib._recordings.pieces import Piece
+from gaussib._series.pieces import Piece
 from gaussib._state import State
 
 SUSPICIOUS_PEAK = 12.0  # in standard deviations: only a piece that goes this far is searched

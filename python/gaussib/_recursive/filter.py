@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 
 from gaussib._arguments import Array, Seed, integer, real_array, thread_count
 from gaussib._channels import UNNAMED, Channels
-from gaussib._core import learning, recursive
+from gaussib._core import recursive, require_memory
 from gaussib._processes.parameters import number
-from gaussib._recordings.series import Series, as_trials
+from gaussib._series.trials import Series, as_trials
 from gaussib._state import State, Stateful
 
 
@@ -83,9 +83,7 @@ class RecursiveFilter(Stateful, kind="recursive_filter"):
         Frequencies are in cycles per sample, or per unit of the sampling interval `dt`.
         """
         given = real_array("frequencies", frequencies)
-        learning.require_memory(
-            given.size * (2 * self.gain.size + 1), "the response", "ask for less"
-        )
+        require_memory(given.size * (2 * self.gain.size + 1), "the response", "ask for less")
         return self._core.frequency_response(np.multiply(given, _interval(dt), dtype=float))
 
     def to_scipy(self, *, dt: float = 1) -> Any:

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gaussib._arguments import AXES, Seed, curve_target, integer, thread_count
-from gaussib._core import learning, recursive
+from gaussib._core import recursive, with_serial_blas
 from gaussib._processes import Process
 from gaussib._processes.process import Predicted, Question
-from gaussib._recordings.series import Series
 from gaussib._recursive.descent import Descent
 from gaussib._recursive.model import Model, model_of, problem_of
 from gaussib._recursive.scored import LearnedRecursiveFilter, ScoredRecursiveFilter
 from gaussib._recursive.starts import NO_MEAN, Starts
+from gaussib._series.trials import Series
 
 MOST_RESTARTS = 10_000
 SCORABLE_RATE = 14  # Rounding keeps no filter below this many bits.
@@ -136,7 +136,7 @@ class _Learner:
         rough = descent.screen(
             given, lambda: search.point_of(self._starts.random(), rate), restarts, threads
         )
-        place, converged = learning.with_serial_blas(lambda: descent.polish(rough))
+        place, converged = with_serial_blas(lambda: descent.polish(rough))
         # A start that could not be scored may have been the one to lead to the optimum.
         converged &= all(search.evaluate(point)[0] < recursive.WALL for point in given)
         if 0 <= place.objective < recursive.WALL:

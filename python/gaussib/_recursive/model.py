@@ -9,8 +9,8 @@ from gaussib._core import recursive
 from gaussib._processes import Process, StateSpace, Stationary, autoregression
 from gaussib._processes.process import _KINDS, ProcessBottleneck, Question
 from gaussib._recordings import Moments
-from gaussib._recordings.series import Series, as_trials
 from gaussib._recursive.filter import RecursiveFilter
+from gaussib._series.trials import Series, as_trials
 from gaussib._solve import solve
 
 MOST_STATES = 128  # of a model whose order is chosen here

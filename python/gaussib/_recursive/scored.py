@@ -11,9 +11,9 @@ from gaussib._points import Score
 from gaussib._processes import Process, StateSpace
 from gaussib._processes.parameters import number
 from gaussib._processes.process import Predicted, ProcessBottleneck, Question
-from gaussib._recordings.series import Series
 from gaussib._recursive.filter import RecursiveFilter
 from gaussib._recursive.model import model_of, problem_of, state_space_of
+from gaussib._series.trials import Series
 from gaussib._state import State
 
 

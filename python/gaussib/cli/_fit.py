@@ -12,7 +12,7 @@ from gaussib._display import listed
 from gaussib._files.recording import Recording, read_recording
 from gaussib._files.selection import Selection
 from gaussib._files.table import ReadOptions
-from gaussib._recordings.series import Trials
+from gaussib._series.trials import Trials
 from gaussib.cli._code import code_name, write_code
 from gaussib.cli._parser import DELIMITERS
 from gaussib.cli._report import check_output, report

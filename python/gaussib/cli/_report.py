@@ -9,10 +9,10 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from gaussib import _state
 from gaussib._bottleneck import Bottleneck
 from gaussib._display import counted, printable
 from gaussib._encoder import Encoder
-from gaussib._files import archive
 from gaussib.cli._folder import Writer, check_folder, write_folder
 
 _DEFAULT_SHARE = 0.9
@@ -40,7 +40,7 @@ def report(
     encoder = _encoder(ib, options)
     writers: dict[str, Writer] = {}
     if options.out is not None:
-        writers[_RESULT] = partial(archive.write, ib)
+        writers[_RESULT] = partial(_state.write, ib)
         if encoder is not None and not ib.shape:
             from gaussib.cli._figures import result_figure, write_figure
 

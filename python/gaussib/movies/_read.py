@@ -12,9 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from gaussib._arguments import Array, integer
-from gaussib._core import learning
-from gaussib._state import PathLike
+from gaussib._arguments import Array, PathLike, integer
+from gaussib._core import require_memory
 from gaussib.movies._decode import (
     IMAGE_SUFFIXES,
     array_frames,
@@ -85,7 +84,7 @@ def _frame_type(file: Path, head: Array | None, length: int, first: int) -> np.d
     if head is None:
         raise ValueError(f"{file} has no frames" + (f" from {first} on" if first else ""))
     remedy = "read it with downscale, or in parts with start and stop"
-    learning.require_memory(length * head.nbytes / 8, f"the {length} frames", remedy)
+    require_memory(length * head.nbytes / 8, f"the {length} frames", remedy)
     return np.dtype((head.dtype.newbyteorder("="), head.shape))
 
 

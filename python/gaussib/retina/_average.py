@@ -9,7 +9,7 @@ from gaussib._arguments import Array, integer, real_array
 from gaussib._core import learning
 from gaussib._learning.limits import non_negative
 from gaussib._recordings import Moments
-from gaussib._recordings.series import Trials, as_trials
+from gaussib._series.trials import Trials, as_trials
 
 _RIDGES = np.geomspace(1e-10, 1e3, 131)
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from gaussib._arguments import Array, common_shape, integer, real_array, unwrapped
 from gaussib._bottleneck import Bottleneck, one_problem
-from gaussib._core import learning
+from gaussib._core import require_memory
 from gaussib._learning.apply import filter_stack
 from gaussib._learning.limits import non_negative
 from gaussib._points import Score
@@ -52,11 +52,19 @@ def place(filter: ArrayLike, stimulus: Bottleneck, *, rate: ArrayLike) -> Score:
         )
     matrix = np.zeros((len(filters), len(stimulus.cov_x)))
     matrix[:, : filters[0].size] = filters.reshape(len(filters), -1)
-    return stimulus.score(at_rate(matrix, stimulus.cov_x, rate))
+    scores = stimulus._core.score_at_gains(*_gains_at(matrix, stimulus.cov_x, rate))
+    return Score(*(unwrapped(scores[..., i]) for i in range(3)))
 
 
-def at_rate(matrix: Array, cov: Array, rate: ArrayLike) -> Array:
-    """g matrix for each rate, such that the rate is ½ log₂ det(I + g² matrix cov matrixᵀ)."""
+def at_rate(matrix: Array, cov: Array, rate: float) -> Array:
+    """The multiple of `matrix` that has this rate."""
+    unit, gain = _gains_at(matrix, cov, rate)
+    scaled: Array = gain * unit
+    return scaled
+
+
+def _gains_at(matrix: Array, cov: Array, rate: ArrayLike) -> tuple[Array, Array]:
+    """A, the matrix with a peak of 1, and each g with rate = ½ log₂ det(I + g² A cov Aᵀ)."""
     rates = real_array("rate", rate).astype(float)
     if not ((rates >= 0) & (rates <= 40 * len(matrix))).all():
         raise ValueError(f"rate must be from 0 to 40 bits a filter; found {rate!s:.60}")
@@ -75,8 +83,7 @@ def at_rate(matrix: Array, cov: Array, rate: ArrayLike) -> Array:
         level = level * np.exp(-np.maximum(step, 0))
         if step.max(initial=0) < 1e-12:
             break
-    scaled: Array = (np.sqrt(level) / math.sqrt(powers[-1]))[..., None, None] * unit
-    return scaled
+    return unit, np.sqrt(level) / math.sqrt(powers[-1])
 
 
 def place_points(
@@ -133,7 +140,7 @@ def interpolation(length: int, past: int, latency: Any, time_scale: Any) -> Arra
         ages = (np.arange(length) - np.asarray(latency)[..., None]) / np.asarray(time_scale)[
             ..., None
         ]
-    learning.require_memory(5 * ages.size * past, "resampling the filter", "use a shorter past")
+    require_memory(5 * ages.size * past, "resampling the filter", "use a shorter past")
     d = np.minimum(np.abs(ages[..., None] - np.arange(past)), 2)
     weights: Array = np.where(d < 1, 1 + d * d * (1.5 * d - 2.5), 0.5 * (1 - d) * (2 - d) ** 2)
     return weights

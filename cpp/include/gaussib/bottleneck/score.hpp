@@ -9,6 +9,7 @@
 #include "gaussib/linalg/log_determinant.hpp"
 #include "gaussib/linalg/read_covariance.hpp"
 #include "gaussib/support/memory.hpp"
+#include "gaussib/support/parallel.hpp"
 
 namespace gaussib {
 
@@ -37,6 +38,28 @@ inline void whiten_noise(const ConstView& noise, View b) {
   linalg::solve_triangular(linalg::Side::right, factor, linalg::Op::transposed, b);
 }
 
+/// bᵀ Σx b and bᵀ Σx|y b.
+inline void code_covariances(const Source& source, Index problem, const ConstView& b,
+                             const View& signal, const View& residual) {
+  Scratch product(b.rows(), b.cols());
+  source.times_cov_x(problem, b, product);
+  linalg::multiply(b, linalg::Op::transposed, product, linalg::Op::plain, signal);
+  source.conditional(problem, b, residual);
+}
+
+/// From those two, for a code with unit noise. Both are overwritten.
+inline Score score_of(const Spectrum& spectrum, const View& signal, const View& residual) {
+  const double rate = std::max(linalg::log1p_determinant(signal), 0.0) * (0.5 / kLn2);
+  const double wasted = std::max(linalg::log1p_determinant(residual), 0.0) * (0.5 / kLn2);
+  if (!std::isfinite(rate - wasted)) {
+    refuse(
+        "the encoder's noise is lost in the rounding of its signal; scale the matrix down, or "
+        "remove its redundant rows");
+  }
+  const double relevance = std::max(rate - wasted, 0.0);
+  return {rate, relevance, efficiency_of(spectrum, rate, relevance)};
+}
+
 }  // namespace detail
 
 /// For an encoder of k x `cols` and a noise covariance of noise_rows x noise_cols, on n variables.
@@ -48,7 +71,7 @@ inline void require_scorable(Index n, Index k, Index cols, Index noise_rows, Ind
     refuse("noise_cov must be ", k, " x ", k, ", one row for each of the encoder's; found ",
            noise_rows, " x ", noise_cols);
   }
-  require_memory(static_cast<double>(k) * static_cast<double>(2 * k + 5 * n), "the score",
+  require_memory(static_cast<double>(k) * static_cast<double>(4 * k + 5 * n), "the score",
                  "use fewer rows");
 }
 
@@ -64,20 +87,32 @@ inline Score score_code(const Source& source, Index problem, const ConstView& co
   b = columns;
   if (noise.size() > 0) detail::whiten_noise(noise, b);
 
-  Scratch product(n, k);
   Scratch signal(k, k);
-  source.times_cov_x(problem, b, product);
-  linalg::multiply(b, linalg::Op::transposed, product, linalg::Op::plain, signal);
-  const double rate = std::max(linalg::log1p_determinant(signal), 0.0) * (0.5 / kLn2);
-  source.conditional(problem, b, signal);
-  const double wasted = std::max(linalg::log1p_determinant(signal), 0.0) * (0.5 / kLn2);
-  if (!std::isfinite(rate - wasted)) {
-    refuse(
-        "the encoder's noise is lost in the rounding of its signal; scale the matrix down, or "
-        "remove its redundant rows");
+  Scratch residual(k, k);
+  detail::code_covariances(source, problem, b, signal, residual);
+  return detail::score_of(spectrum, signal, residual);
+}
+
+/// Scores T = g columnsᵀ X + ξ, with unit noise, at each gain g.
+inline void score_gains(const Source& source, Index problem, const ConstView& columns,
+                        const ConstVectorMap& gains, Score* out) {
+  const Spectrum spectrum = source.spectrum(problem);
+  const Index k = columns.cols();
+  require_scorable(source.sizes().x, k, columns.rows(), 0, 0);
+  if (spectrum.failed()) {
+    std::fill_n(out, gains.size(), Score{kNaN, kNaN, kNaN});
+    return;
   }
-  const double relevance = std::max(rate - wasted, 0.0);
-  return {rate, relevance, efficiency_of(spectrum, rate, relevance)};
+  Scratch signal(k, k);
+  Scratch residual(k, k);
+  detail::code_covariances(source, problem, columns, signal, residual);
+  Scratch scaled(k, 2 * k);
+  for (Index i = 0; i < gains.size(); ++i) {
+    scaled.leftCols(k) = gains[i] * (gains[i] * signal);
+    scaled.rightCols(k) = gains[i] * (gains[i] * residual);
+    out[i] = detail::score_of(spectrum, scaled.leftCols(k), scaled.rightCols(k));
+    if (i % 1024 == 1023 || k > 16) check_interrupt();
+  }
 }
 
 }  // namespace gaussib

@@ -25,14 +25,26 @@ namespace gaussib {
 inline std::atomic<void (*)()> interrupt_hook{nullptr};
 
 namespace detail {
-inline thread_local bool is_helper_thread = false;
+inline thread_local bool defers_interrupts = false;
 inline thread_local bool is_in_parallel_loop = false;
 }  // namespace detail
 
 inline void check_interrupt() {
   const auto hook = interrupt_hook.load(std::memory_order_relaxed);
-  if (hook != nullptr && !detail::is_helper_thread) hook();
+  if (hook != nullptr && !detail::defers_interrupts) hook();
 }
+
+/// While one is alive and `wanted`, this thread leaves the hook alone, as helper threads do.
+class Uninterrupted {
+ public:
+  explicit Uninterrupted(bool wanted) { detail::defers_interrupts = before_ || wanted; }
+  ~Uninterrupted() { detail::defers_interrupts = before_; }
+  Uninterrupted(const Uninterrupted&) = delete;
+  Uninterrupted& operator=(const Uninterrupted&) = delete;
+
+ private:
+  bool before_ = detail::defers_interrupts;
+};
 
 /// The CPUs that this process may run on, capped by OMP_NUM_THREADS, which joblib's workers set.
 inline int default_threads() {
@@ -59,7 +71,7 @@ class Helper {
         {
           const std::scoped_lock placed(mutex_);
         }
-        detail::is_helper_thread = true;
+        const Uninterrupted helping(true);
         work();
       });
       move_off_this_cpu();

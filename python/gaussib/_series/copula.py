@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from gaussib._arguments import Array
-from gaussib._core.recordings import require_memory
-from gaussib._recordings.series import Trials
+from gaussib._core import require_memory
+from gaussib._series.trials import Trials
 
 _KNOTS = 513
 

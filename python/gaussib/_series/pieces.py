@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gaussib._arguments import Array
-from gaussib._recordings.series import Trials
+from gaussib._series.trials import Trials
 
 PIECE_VALUES = 2**21
 _FEWEST_ROWS = 8192  # so that wide pieces still hold work for several threads

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from gaussib import _core
-from gaussib._state import PathLike
+from gaussib._arguments import PathLike
 
 
 @contextmanager

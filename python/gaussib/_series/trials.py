@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from gaussib._arguments import Array, real_array
+from gaussib._dask import is_delayed
 
 Series: TypeAlias = Any
 """(time,), (time, channels), (trials, time, channels), (trials, time, height, width), or a list of
@@ -93,16 +94,6 @@ def as_trials(series: Series, name: str = "series", names: Names = None) -> Tria
         )
     single = len(array.shape) <= 2
     return Trials([array] if single else array, name, names, single=single)
-
-
-def is_delayed(value: Any) -> bool:
-    module = sys.modules.get("dask.delayed")
-    return module is not None and isinstance(value, module.Delayed)
-
-
-def is_dask_array(value: Any) -> bool:
-    module = sys.modules.get("dask.array")
-    return module is not None and isinstance(value, module.Array)
 
 
 def _listed(series: Iterable[Any], name: str, names: Names) -> Trials:

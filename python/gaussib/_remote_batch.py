@@ -1,22 +1,22 @@
 """Solves a Dask batch of covariances on the scheduler in use, and gathers one result."""
 
 import itertools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from gaussib._arguments import ErrorPolicy, common_shape, matrices, mode_limit, tolerates_errors
 from gaussib._bottleneck import Bottleneck
+from gaussib._dask import compute, gathered, is_dask_array
 from gaussib._extras import require
-from gaussib._recordings.cluster import compute, gathered
-from gaussib._recordings.series import is_dask_array
-from gaussib._solve import solve
 from gaussib._state import State
 
 _COVARIANCES = ("cov_x", "cov_y", "cov_xy")
 _MODES = ("correlations", "eigenvalues", "vectors", "ranks", "tails")
 
 Region = tuple[slice, ...]
+Solver = Callable[..., Bottleneck]
 
 
 def is_remote_batch(*covariances: Any) -> bool:
@@ -24,9 +24,13 @@ def is_remote_batch(*covariances: Any) -> bool:
 
 
 def solve_remotely(
-    given: tuple[Any, ...], modes: int | None, errors: ErrorPolicy, threads: int | None
+    solve: Solver,
+    given: tuple[Any, ...],
+    modes: int | None,
+    errors: ErrorPolicy,
+    threads: int | None,
 ) -> Bottleneck:
-    """One task for each chunk of the Dask array that has the most."""
+    """Calls `solve` in one task for each chunk of the Dask array that has the most."""
     dask = require("dask", "dask")
     mode_limit(modes)
     tolerates_errors(errors)
@@ -43,6 +47,7 @@ def solve_remotely(
     regions = list(itertools.product(*(_cuts(arrays, *axis) for axis in enumerate(shape))))
     tasks = [
         dask.delayed(_solve_region)(
+            solve,
             [gathered(cov[_within(region, cov)]) for cov in arrays],
             region,
             modes,
@@ -73,7 +78,12 @@ def _within(region: Region, cov: Any) -> Region:
 
 
 def _solve_region(
-    covariances: list[Any], region: Region, modes: int | None, errors: ErrorPolicy, threads: int
+    solve: Solver,
+    covariances: list[Any],
+    region: Region,
+    modes: int | None,
+    errors: ErrorPolicy,
+    threads: int,
 ) -> State | ValueError:
     """A refusal is returned, so that the one that is raised does not depend on timing."""
     result = solve(*covariances, modes=modes, errors="nan", threads=threads)

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from gaussib._arguments import Array, real_array
-from gaussib._recordings.pieces import PIECE_VALUES, release
-from gaussib._recordings.series import Names, Series, Trials, as_trials
+from gaussib._series.pieces import PIECE_VALUES, release
+from gaussib._series.trials import Names, Series, Trials, as_trials
 
 Coder = Callable[[Array], Array]
 """From (..., time, channels) to (..., time - past + 1, *code)."""

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
-from gaussib._files.guards import naming, require_file
-from gaussib._state import PathLike
+from gaussib._arguments import PathLike
+from gaussib._storage.guards import naming, require_file
 
 
 @contextmanager

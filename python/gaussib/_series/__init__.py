@@ -1,0 +1,1 @@
+"""Every kind of series as trials, read a piece at a time."""
