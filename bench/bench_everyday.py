@@ -128,6 +128,19 @@ def covariances(n: int) -> dict[str, np.ndarray]:
     return {"cov_x": joint[:n, :n], "cov_y": joint[n:, n:], "cov_xy": joint[:n, n:]}
 
 
+def times_of_day() -> Iterator[Row]:
+    compile_package()
+    for samples in (5003, 200_003):
+        frame = pd.DataFrame(recording(samples, 7).round(4)).add_prefix("c")
+        frame.index = pd.date_range("2024", periods=samples, freq="100ms").strftime("%H:%M:%S.%f")
+        work = f"`gaussib fit`, CSV of {samples:,} x 7 with times of day, whole process"
+        with tempfile.TemporaryDirectory() as folder:
+            frame.to_csv(path := Path(folder, "clock.csv"), index_label="time")
+            yield command_row(
+                path, work, 16, {"script with pandas": PANDAS.format(FORMATS["dated.csv"])}
+            )
+
+
 def solve_row(path: Path, n: int) -> Row:
     np.savez(path, **covariances(n))
     return compare(
@@ -243,4 +256,4 @@ def start_up() -> Iterator[Row]:
     yield Row("`import gaussib`, beyond NumPy (the limit is 50 ms)", seconds, {})
 
 
-GROUPS = [command_line, formats, readers, saved_files, estimators, start_up]
+GROUPS = [command_line, formats, times_of_day, readers, saved_files, estimators, start_up]

@@ -13,10 +13,12 @@ from peers import Array, same_up_to_sign
 Modes = tuple[Array, Array]
 
 
-def random_model(states: int, channels: int) -> tuple[Array, Array, Array, Array]:
+def random_model(
+    states: int, channels: int, radius: float = 0.98
+) -> tuple[Array, Array, Array, Array]:
     rng = np.random.default_rng(states)
     a = rng.standard_normal((states, states))
-    a *= 0.98 / np.abs(np.linalg.eigvals(a)).max()
+    a *= radius / np.abs(np.linalg.eigvals(a)).max()
     return a, np.eye(states), rng.standard_normal((channels, states)), np.eye(channels)
 
 
@@ -133,8 +135,8 @@ def same_leading_modes(ours: Modes, theirs: Modes) -> None:
     same_modes(ours, (theirs[0][..., : ours[0].shape[-1]], theirs[1][..., : ours[0].shape[-1], :]))
 
 
-def many_states_row(states: int, channels: int, window: int) -> Row:
-    a, q, c, r = model = random_model(states, channels)
+def many_states_row(states: int, channels: int, window: int, radius: float = 0.98) -> Row:
+    a, q, c, r = model = random_model(states, channels, radius)
 
     def ours() -> Modes:
         ib = gb.StateSpace(*model).bottleneck(past=window, future=window)
@@ -144,7 +146,7 @@ def many_states_row(states: int, channels: int, window: int) -> Row:
         state_cov = scipy.linalg.solve_discrete_lyapunov(a, q)
         return stacked_modes(lagged(a, state_cov, c, r, 2 * window), window)
 
-    work = f"state space, {states} states, {channels}-channel, windows of {window}"
+    work = f"state space, {states} states, radius {radius}, {channels}-channel, windows of {window}"
     return compare(f"{work}, both from the model", ours, {"SciPy": theirs}, same_leading_modes)
 
 
@@ -152,6 +154,7 @@ def many_states() -> Iterator[Row]:
     yield many_states_row(47, 3, 41)
     yield many_states_row(200, 4, 23)
     yield many_states_row(200, 4, 251)
+    yield many_states_row(200, 4, 23, 0.99999)
 
 
 def noisy_batch() -> Iterator[Row]:

@@ -65,7 +65,7 @@ def read_delimited(
         raise ValueError("a run of spaces")
     if any("\n" in "".join(column) for column in texts):
         raise ValueError("a cell of several lines")
-    if isinstance(columns[0], list) and any(cell.startswith("#") for cell in columns[0]):
+    if isinstance(columns[0], list) and "\n#" in "\n".join(["", *columns[0]]):
         raise ValueError("a comment")
     return columns, array
 
