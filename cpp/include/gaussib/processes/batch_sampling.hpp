@@ -59,9 +59,10 @@ class StepwisePaths {
   // out = matrix state + root noise, and `noise` moves on.
   static void advance(const double* matrix, const double* state, Index cols, const Root& root,
                       const double*& noise, double* out, Index rows) {
+    const double* weights = root.entries.data();
     for (Index i = 0; i < rows; ++i) {
       double sum = 0;
-      for (Index j = 0; j < root.rank; ++j) sum += root.entries.data()[i + j * rows] * noise[j];
+      for (Index j = 0; j < root.rank; ++j) sum += weights[i + j * rows] * noise[j];
       for (Index j = 0; j < cols; ++j) sum += matrix[i + j * rows] * state[j];
       out[i] = sum;
     }
