@@ -20,7 +20,9 @@ def process_of(case):
         lambda: gb.autoregression(case.spoil(np.array([0.5, -0.2])), case.spoil(1.0)),
         lambda: gb.autoregression(case.spoil(-np.poly([0.95] * 5)[1:]), sensor_cov=case.spoil(1e9)),
         lambda: gb.Stationary(case.spoil(gb.StateSpace(*model).autocov(20), 0.5)),
-        lambda: gb.Stationary.from_spectrum(case.spoil(0.1 + case.rng.random(20), 0.5)),
+        lambda: gb.Stationary.from_spectrum(
+            case.spoil(0.1 + case.rng.random(case.pick(17, 20)), 0.5)
+        ),
         lambda: gb.fractional_noise(case.spoil(0.7), variance=case.spoil(1.0)),
     )()
 
