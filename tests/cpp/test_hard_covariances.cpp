@@ -1,4 +1,6 @@
 // Hard and bad covariances through each way into the C++ solver.
+#include <Eigen/Cholesky>
+
 #include "check.hpp"
 #include "gaussib/sources/solve.hpp"
 #include "problems.hpp"
