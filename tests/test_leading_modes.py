@@ -105,3 +105,10 @@ def test_layout_and_threads_do_not_matter_on_the_krylov_route(decaying):
 
 def test_more_modes_than_there_are():
     assert gb.solve(*random_problem(30, 20), modes=50).vectors.shape == (20, 30)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_rounding_is_no_further_mode(seed):
+    problem = with_correlations(np.array([0.9, 0.5, 0.5]), 401, 401, seed, 1e3)
+    ib = gb.solve(*problem, modes=3)
+    assert_allclose(ib.curve(rate=200).relevance, ib.information, rtol=1e-9)

@@ -64,8 +64,13 @@ class BlockLanczos {
   /// Descending, for i < count.
   double value(Index i) const { return values_[i]; }
 
-  /// The eigenvalue after those, rounded up by its residual of at most 1 part in 10,000.
-  double next_value() const { return std::min(value(count_ - 1), value(count_) + next_residual_); }
+  /// The eigenvalue after those, rounded up by its residual of at most 1 part in 10,000. It is 0 if
+  /// both are lost in the rounding of the products.
+  double next_value() const {
+    const double rounding = 2 * kEpsilon * std::sqrt(static_cast<double>(vectors_.rows()));
+    const double bound = value(count_) + next_residual_;
+    return bound > rounding * value(0) ? std::min(value(count_ - 1), bound) : 0;
+  }
 
   /// n x count
   const Matrix& vectors() const { return vectors_; }
