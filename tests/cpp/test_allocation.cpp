@@ -1,8 +1,8 @@
-// The calls that are meant for inner loops never reach the heap. Every allocation of the program
-// is counted, whether it comes from Eigen, operator new or the BLAS.
-#include <atomic>
+// The calls that are meant for inner loops never reach the heap. Every allocation of the calling
+// thread is counted, whether it comes from Eigen, operator new, the BLAS or the start of a thread.
 #include <cstdlib>
 #include <random>
+#include <thread>
 #include <vector>
 
 #include "check.hpp"
@@ -20,8 +20,9 @@
 #endif
 
 namespace {
-std::atomic<long> allocations{0};
-}
+// OpenBLAS's own threads may still be starting, and allocating, when main() begins.
+thread_local volatile long allocations = 0;
+}  // namespace
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
 #ifdef SANITIZER_OWNS_MALLOC
@@ -69,6 +70,7 @@ long allocations_of(const Work& work) {
 void the_count_sees_the_heap() {
   CHECK(allocations_of([] { escaped = Vector(100).data(); }) == 1);
   CHECK(allocations_of([] { escaped = std::vector<int>(100).data(); }) == 1);
+  CHECK(allocations_of([] { std::thread([] {}).join(); }) > 0);
 }
 
 template <int N, int M>
