@@ -7,7 +7,7 @@ PACKAGE_FILES := pyproject.toml CMakeLists.txt $(shell find cmake cpp python -ty
 
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test lint tidy format bench accuracy fuzz clean
+.PHONY: demo test lint tidy format bench accuracy large fuzz clean
 
 demo: .venv/installed
 	$(BIN)/gaussib demo
@@ -36,6 +36,9 @@ bench: .venv/installed .venv/group-bench
 accuracy: .venv/installed .venv/group-test
 	$(BIN)/python tests/campaigns/accuracy.py --write
 	$(BIN)/python tests/campaigns/correction.py
+
+large: .venv/installed .venv/group-test
+	$(BIN)/python tests/campaigns/largest.py
 
 # Needs GCC. Python's own allocations are not leaks, and a refused allocation is a MemoryError.
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.testing import assert_allclose
 
+import gaussib as gb
 import reference
 
 
@@ -42,3 +43,14 @@ def assert_solves(ib, cov_x, cov_y, cov_xy, atol=1e-11):
     assert_allclose(v @ cov_x @ v.T, np.eye(len(v)), atol=atol)
     residual = v @ reference.conditional(cov_x, cov_y, cov_xy) - ib.eigenvalues[:, None] * v @ cov_x
     assert_allclose(residual / np.sqrt(np.diag(cov_x)), 0, atol=atol)
+
+
+def check_equicorrelated(n, threads):
+    """Σx = I + 11ᵀ/10, whose inverse is known."""
+    cross = np.random.default_rng(0).standard_normal((n, 200)) / (3 * n**0.5)
+    cov_x = np.full((n, n), 0.1)
+    np.fill_diagonal(cov_x, 1.1)
+    sums = cross.sum(axis=0)
+    squares = np.linalg.eigvalsh(cross.T @ cross - np.outer(sums, sums) / (10 + n))[::-1]
+    ib = gb.solve(cov_x, np.eye(200), cross, threads=threads)
+    np.testing.assert_allclose(ib.correlations**2, squares, rtol=1e-10)

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import gaussib as gb
 import reference
-from problems import assert_solves, random_problem, with_correlations
+from problems import assert_solves, check_equicorrelated, random_problem, with_correlations
 
 SIZES = [(1, 1), (2, 2), (3, 2), (2, 3), (1, 5), (5, 1), (7, 7), (16, 9), (17, 17), (40, 3)]
 SIZES += [(3, 40), (41, 37), (67, 90)]
@@ -145,3 +145,8 @@ def test_the_oscillator_is_not_time_reversible():
     )
     bits = -reference.half_log_det(ib.encoder(rate=1).cov_y_given_t)
     assert_allclose(bits, 0.7527085, atol=1e-7)
+
+
+def test_a_matrix_that_is_split_for_the_blas():
+    """Above three threads, the BLAS's own do the work."""
+    check_equicorrelated(8300, threads=4)

@@ -50,6 +50,10 @@ inline constexpr Index kTiny = 160;
 /// Larger triangles are split, which leaves most of their work to the faster general product.
 inline constexpr Index kLeaf = lapack::kIsPresent ? 128 : 24;
 
+/// Larger symmetric matrices are split too. OpenBLAS's threaded dsyrk, which its dpotrf calls,
+/// crashes from about 16,000 rows on AVX-512.
+inline constexpr Index kLargestSymmetric = 4096;
+
 /// Where to split a triangle.
 inline Index half_of(Index size) { return round_up(size / 2, 16); }
 
@@ -118,9 +122,28 @@ inline void multiply(const ConstView& a, Op op_a, const ConstView& b, Op op_b, V
   }
 }
 
-inline void gram(const ConstView& a, Op op, View out, double scale = 1, double keep = 0) {
+inline void gram(const ConstView& a, Op op, View out, double scale = 1, double keep = 0);
+
+/// The `count` rows from `first` of that lower triangle.
+inline void gram_rows(const ConstView& a, Op op, Index first, Index count, View out, double scale,
+                      double keep) {
+  if (count == 0) return;
+  const auto rows = detail::rows_of(a, op, first, count);
+  if (first > 0) {
+    multiply(rows, op, detail::rows_of(a, op, 0, first), detail::flipped(op),
+             out.block(first, 0, count, first), scale, keep);
+  }
+  gram(rows, op, out.block(first, first, count, count), scale, keep);
+}
+
+inline void gram(const ConstView& a, Op op, View out, double scale, double keep) {
   const Index depth = op == Op::plain ? a.cols() : a.rows();
-  if (out.size() * depth > 6 * detail::kTiny) {
+  if (out.rows() > detail::kLargestSymmetric) {
+    const Index half = detail::half_of(out.rows());
+    gram_rows(a, op, 0, half, out, scale, keep);
+    check_interrupt();
+    gram_rows(a, op, half, out.rows() - half, out, scale, keep);
+  } else if (out.size() * depth > 6 * detail::kTiny) {
     gram_large(a, op, out, scale, keep);
   } else {
     detail::multiply_tiny({a, op}, {a, detail::flipped(op)}, depth, out, scale, keep, true);
@@ -161,6 +184,14 @@ inline void solve_triangular(Side side, const ConstView& lower, Op op, View b) {
 
 [[nodiscard]] inline bool cholesky(View a) {
   const Index n = a.rows();
+  if (n > detail::kLargestSymmetric) {
+    const Index half = detail::half_of(n);
+    if (!cholesky(a.topLeftCorner(half, half))) return false;
+    auto coupling = a.bottomLeftCorner(n - half, half);
+    solve_triangular(Side::right, a.topLeftCorner(half, half), Op::transposed, coupling);
+    gram(coupling, Op::plain, a.bottomRightCorner(n - half, n - half), -1, 1);
+    return cholesky(a.bottomRightCorner(n - half, n - half));
+  }
   if (n * n * n > 6 * detail::kTiny) return cholesky_large(a);
   for (Index j = 0; j < n; ++j) {
     for (Index i = j; i < n; ++i) {

@@ -50,16 +50,8 @@ class ThreadPair {
     const Index all = out.rows();
     const Index top =
         splits() ? static_cast<Index>(static_cast<double>(all) / std::sqrt(2.0)) / 8 * 8 : all;
-    const Index rest = all - top;
-    const auto first = detail::rows_of(a, op, 0, top);
-    const auto second = detail::rows_of(a, op, top, rest);
-    run([&] { linalg::gram(first, op, out.topLeftCorner(top, top), scale, keep); },
-        [&] {
-          if (rest == 0) return;
-          multiply(second, op, first, detail::flipped(op), out.bottomLeftCorner(rest, top), scale,
-                   keep);
-          linalg::gram(second, op, out.bottomRightCorner(rest, rest), scale, keep);
-        });
+    run([&] { gram_rows(a, op, 0, top, out, scale, keep); },
+        [&] { gram_rows(a, op, top, all - top, out, scale, keep); });
   }
 
   [[nodiscard]] bool cholesky(View a) const {

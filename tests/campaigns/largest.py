@@ -1,0 +1,13 @@
+"""A dense problem at a size where OpenBLAS's threaded dsyrk crashes. It needs 6 GB of memory."""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from problems import check_equicorrelated
+
+if __name__ == "__main__":
+    for threads in (2, 4):
+        check_equicorrelated(17_000, threads)
+        print(f"17,000 variables on {threads} threads: right")
