@@ -67,6 +67,24 @@ def test_an_old_file_gives_its_values(path):
     assert_allclose(np.ravel(PROBES[path.stem](thing)), expected, rtol=1e-8, atol=1e-12)
 
 
+@pytest.mark.parametrize(
+    ("kind", "entries"),
+    [
+        ("fit", ["mean_x", "mean_y", "precision"]),
+        ("intervals", ["eigenvalues", "level", "fit/mean_y"]),
+        ("learned_filters", ["filters", "predictor", "mean"]),
+    ],
+)
+def test_a_nan_that_would_spread_is_refused(kind, entries, tmp_path):
+    for name in entries:
+        with np.load(CURRENT / f"{kind}.npz") as archive:
+            arrays = dict(archive)
+        arrays[name].flat[-1] = np.nan
+        np.savez(tmp_path / "spoilt.npz", **arrays)
+        with pytest.raises(ValueError, match=f"{name.split('/')[-1]} holds NaN"):
+            gb.load(tmp_path / "spoilt.npz")
+
+
 def test_every_kind_has_a_file():
     assert gb.movies
     assert gb.retina  # Loading these two registers their kinds.

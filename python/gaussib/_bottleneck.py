@@ -24,7 +24,7 @@ from gaussib._channels import UNNAMED, Channels
 from gaussib._display import ModeTable
 from gaussib._encoder import Encoder
 from gaussib._points import Curve, Score
-from gaussib._state import State, Stateful
+from gaussib._state import State, Stateful, require_finite
 
 _Self = TypeVar("_Self", bound="Bottleneck")
 _UNIT_NOISE = np.empty((0, 0))
@@ -229,6 +229,7 @@ class Bottleneck(ModeTable, Stateful, kind="bottleneck"):
 
     @classmethod
     def _from_state(cls: type[_Self], state: State) -> _Self:
+        require_finite(state, "mean_x", "mean_y", "precision")
         core = _core.restore(
             *(real_array(name, state[name]) for name in ("cov_x", "cov_y", "cov_xy")),
             *(state[name] for name in ("correlations", "eigenvalues", "vectors", "ranks", "tails")),

@@ -53,6 +53,13 @@ class Stateful:
         return type(self)._from_state, (self._state(),)
 
 
+def require_finite(state: State, *names: str) -> None:
+    """For entries that results are computed from, where a NaN would spread without an error."""
+    for name in names:
+        if name in state and not np.isfinite(state[name]).all():
+            raise ValueError(f"{name} holds NaN or infinity")
+
+
 def write(thing: Stateful, file: BinaryIO) -> None:
     arrays = {VERSION_KEY: np.array(FORMAT_VERSION), **dict(_flattened(thing, ""))}
     np.savez(file, **arrays)  # type: ignore[arg-type]

@@ -11,7 +11,7 @@ from gaussib._learning.apply import filter_series
 from gaussib._learning.evaluate import evaluate_filters
 from gaussib._points import Score
 from gaussib._series.trials import Series
-from gaussib._state import State, Stateful
+from gaussib._state import State, Stateful, require_finite
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -104,6 +104,7 @@ class LearnedFilters(Stateful, kind="learned_filters"):
 
     @classmethod
     def _from_state(cls, state: State) -> "LearnedFilters":
+        require_finite(state, "filters", "predictor", "mean")
         return cls(
             filters=state["filters"],
             predictor=state["predictor"],

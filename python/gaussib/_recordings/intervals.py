@@ -9,7 +9,7 @@ from gaussib._cached import cached_property
 from gaussib._points import Curve
 from gaussib._recordings.result import Fit
 from gaussib._solve import solve
-from gaussib._state import State, Stateful
+from gaussib._state import State, Stateful, require_finite
 
 
 class Intervals(Stateful, kind="intervals"):
@@ -84,6 +84,7 @@ class Intervals(Stateful, kind="intervals"):
 
     @classmethod
     def _from_state(cls, state: State) -> "Intervals":
+        require_finite(state, "eigenvalues", "level")
         return cls(state["fit"], state["eigenvalues"], int(state["blocks"]), float(state["level"]))
 
 

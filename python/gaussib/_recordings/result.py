@@ -9,7 +9,7 @@ from gaussib import _core
 from gaussib._arguments import Array
 from gaussib._bottleneck import Bottleneck
 from gaussib._channels import Channels
-from gaussib._state import State, Stateful
+from gaussib._state import State, Stateful, require_finite
 
 
 class Evidence(NamedTuple):
@@ -91,6 +91,7 @@ class Fit(Bottleneck, kind="fit"):
 
     @classmethod
     def _from_state(cls, state: State) -> "Fit":
+        require_finite(state, "marginals")
         result = super()._from_state(state)
         values = (np.asarray(state[name]) for name in Evidence._fields)
         result._evidence = Evidence._make(each if each.ndim else each.item() for each in values)
