@@ -21,7 +21,7 @@ inline double distance(double a, double b) { return a == b ? 0 : std::abs(a - b)
 /// The Frobenius distance of two Eigen matrices; infinite if their shapes differ.
 template <class A, class B, class = typename A::Scalar>
 double distance(const A& a, const B& b) {
-  return a.rows() == b.rows() && a.cols() == b.cols() ? (a.eval() - b.eval()).norm() : HUGE_VAL;
+  return a.rows() == b.rows() && a.cols() == b.cols() ? (a - b).norm() : HUGE_VAL;
 }
 
 template <class Call>

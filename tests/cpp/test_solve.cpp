@@ -62,7 +62,7 @@ void check_encoder(const Result& ib, const Problem& p) {
   CHECK_NEAR(encoder.cov_ty(), a * p.xy, 1e-10);
   CHECK_NEAR(encoder.cov_y_given_t(), p.y - gain * a * p.xy, 1e-10);
   CHECK_NEAR(encoder.predict(encoder.encode(x)), gain * a * x, 1e-10);
-  CHECK_NEAR(encoder.transform(x.transpose()), (a * x).transpose(), 1e-10);
+  CHECK_NEAR(encoder.transform(x.transpose()), Matrix(a * x).transpose(), 1e-10);
   CHECK_NEAR(ib.score(a).rate, 2.0, 1e-10);
   CHECK_NEAR(ib.score(a).relevance, encoder.relevance(), 1e-10);
   CHECK_NEAR(ib.curve(Beta{encoder.beta()}).rate, 2.0, 1e-10);
