@@ -94,8 +94,7 @@ py::array score_at_gains(const Batch& batch, const Doubles& rows, const Doubles&
   if (rows.ndim() != 2 || batch.size() != 1)
     throw py::type_error("expected one matrix and problem");
   const ConstMatrixMap columns(rows.data(), rows.shape(1), rows.shape(0));
-  const Shape shape(gains.shape(), gains.shape() + gains.ndim());
-  return computed(extended(shape, {3}), [&, flat = flat_view(gains)](double* out) {
+  return computed(extended(shape_of(gains), {3}), [&, flat = flat_view(gains)](double* out) {
     const lapack::SerialBlas serial;
     score_gains(batch.source(), batch.problem(0), columns, flat, reinterpret_cast<Score*>(out));
   });

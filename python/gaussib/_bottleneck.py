@@ -23,7 +23,7 @@ from gaussib._cached import cached_property
 from gaussib._channels import UNNAMED, Channels
 from gaussib._display import ModeTable
 from gaussib._encoder import Encoder
-from gaussib._points import Curve, Score
+from gaussib._points import Curve, Score, as_score
 from gaussib._state import State, Stateful, require_finite
 
 _Self = TypeVar("_Self", bound="Bottleneck")
@@ -159,7 +159,7 @@ class Bottleneck(ModeTable, Stateful, kind="bottleneck"):
         noise = _UNIT_NOISE if noise_cov is None else _noise_matrix(noise_cov, rows.shape[-2])
         shape = common_shape("matrix and noise_cov", rows.shape[:-2], noise.shape[:-2])
         scores = self._broadcast("matrix", shape)._core.score(rows, noise)
-        return Score(*(unwrapped(scores[..., i]) for i in range(3)))
+        return as_score(scores)
 
     def __len__(self) -> int:
         if not self.shape:

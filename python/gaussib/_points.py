@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gaussib._arguments import PerProblem
+from gaussib._arguments import Array, PerProblem, unwrapped
 
 
 class Curve(NamedTuple):
@@ -27,3 +27,8 @@ class Score(NamedTuple):
     """I(T;Y)"""
     efficiency: PerProblem
     """The relevance over the optimum's at the same rate; 1 if that is zero."""
+
+
+def as_score(scores: Array) -> Score:
+    """From the core's (..., 3)."""
+    return Score(*(unwrapped(scores[..., i]) for i in range(3)))

@@ -1,4 +1,4 @@
-"""A dense problem at a size where OpenBLAS's threaded dsyrk crashes. It needs 6 GB of memory."""
+"""A dense problem at a size where OpenBLAS's threaded dsyrk crashes. Σx alone has 2.3 GB."""
 
 import sys
 from pathlib import Path

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gaussib._arguments import unwrapped
 from gaussib._core import stationary
-from gaussib._points import Score
+from gaussib._points import Score, as_score
 from gaussib._processes.parameters import FOREVER, number
 from gaussib._processes.process import Predicted, Process, Question
 
@@ -41,7 +40,7 @@ def transfer(
     sources, others = ([solved[id(process)] for process in side] for side in (first, second))
     rows = [np.hstack([stationary.transfer(a, b, bits) for b in others]) for a in sources]
     scores = np.vstack(rows).reshape(*first_shape, *second_shape, 3)
-    return Score(*(unwrapped(scores[..., i]) for i in range(3)))
+    return as_score(scores)
 
 
 def _listed(name: str, given: Process | Sequence[Process]) -> tuple[list[Process], tuple[int, ...]]:

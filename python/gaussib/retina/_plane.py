@@ -11,7 +11,7 @@ from gaussib._bottleneck import Bottleneck, one_problem
 from gaussib._core import require_memory
 from gaussib._learning.apply import filter_stack
 from gaussib._learning.limits import non_negative
-from gaussib._points import Score
+from gaussib._points import Score, as_score
 
 _MOST_NEWTON_STEPS = 100
 
@@ -53,7 +53,7 @@ def place(filter: ArrayLike, stimulus: Bottleneck, *, rate: ArrayLike) -> Score:
     matrix = np.zeros((len(filters), len(stimulus.cov_x)))
     matrix[:, : filters[0].size] = filters.reshape(len(filters), -1)
     scores = stimulus._core.score_at_gains(*_gains_at(matrix, stimulus.cov_x, rate))
-    return Score(*(unwrapped(scores[..., i]) for i in range(3)))
+    return as_score(scores)
 
 
 def at_rate(matrix: Array, cov: Array, rate: float) -> Array:
