@@ -7,8 +7,8 @@ from gaussib import _core
 from gaussib._bottleneck import Bottleneck
 from gaussib._build_info import build_info
 from gaussib._encoder import Encoder
-from gaussib._files import load
 from gaussib._learning import LearnedFilters, evaluate_filters, learn_filter_path, learn_filters
+from gaussib._load import load
 from gaussib._points import Curve, Score
 from gaussib._processes import (
     Kalman,

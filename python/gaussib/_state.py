@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, ClassVar, TypeAlias, TypeVar
 import numpy as np
 
 from gaussib._arguments import Array, PathLike
-from gaussib._storage.atomic import replacing
+from gaussib._io.atomic import replacing
 
 FORMAT_VERSION = 1
 VERSION_KEY = "__gaussib_format__"

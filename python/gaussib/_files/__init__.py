@@ -1,3 +1,1 @@
-from gaussib._files.archive import load
-
-__all__ = ["load"]
+"""Recordings in files."""

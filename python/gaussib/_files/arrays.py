@@ -10,10 +10,10 @@ import numpy as np
 from gaussib._arguments import Array
 from gaussib._display import listed
 from gaussib._extras import require
-from gaussib._files.archive import read_npz
 from gaussib._files.table import Cells, ReadOptions, Table, numbered, require_time_first
+from gaussib._io.guards import reading, require_memory
+from gaussib._io.npz import read_npz
 from gaussib._state import VERSION_KEY
-from gaussib._storage.guards import reading, require_memory
 
 _MATLAB_HDF5 = 2
 

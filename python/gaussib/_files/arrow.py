@@ -12,7 +12,7 @@ from gaussib._extras import require
 from gaussib._files.cells import MISSING
 from gaussib._files.layout import Layout
 from gaussib._files.table import Cells, ReadOptions, Table
-from gaussib._storage.guards import reading, require_memory
+from gaussib._io.guards import reading, require_memory
 
 
 def read_parquet(path: Path, options: ReadOptions) -> Table:

@@ -19,7 +19,7 @@ from gaussib._files.table import Cells, ReadOptions, Table, numbered, require_ti
 from gaussib._files.text import read_text
 from gaussib._files.time_axis import TimeAxis
 from gaussib._files.workbook import read_workbook
-from gaussib._storage.guards import naming, require_file
+from gaussib._io.guards import naming, require_file
 
 _READERS: dict[str, Callable[[Path, ReadOptions], Table]] = {
     **dict.fromkeys((".npy", ".npz", ".mat"), read_array_table),

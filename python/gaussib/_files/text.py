@@ -24,7 +24,7 @@ from gaussib._files.layout import (
     sample,
 )
 from gaussib._files.table import Cells, ReadOptions, Table
-from gaussib._storage.guards import require_memory
+from gaussib._io.guards import require_memory
 
 WHITESPACE = " "
 LARGE = 1 << 19

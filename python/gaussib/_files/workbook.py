@@ -11,7 +11,7 @@ from gaussib._extras import require
 from gaussib._files.cells import Cell, Kind, kind_of
 from gaussib._files.layout import Row, find_layout, sample
 from gaussib._files.table import Cells, ReadOptions, Table
-from gaussib._storage.guards import reading, require_memory
+from gaussib._io.guards import reading, require_memory
 
 _MEMORY_PER_BYTE = 40
 _MEMORY_PER_CELL = 100

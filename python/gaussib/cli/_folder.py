@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
 from gaussib._extras import require
-from gaussib._storage.atomic import replacing
+from gaussib._io.atomic import replacing
 
 Writer: TypeAlias = Callable[[BinaryIO], None]
 _RECORD = ".gaussib-out"

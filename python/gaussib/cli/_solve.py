@@ -10,8 +10,8 @@ from gaussib._files.arrays import read_arrays
 from gaussib._files.columns import numbers_of
 from gaussib._files.recording import read_table
 from gaussib._files.table import ReadOptions
+from gaussib._io.guards import naming
 from gaussib._state import VERSION_KEY
-from gaussib._storage.guards import naming
 from gaussib.cli._report import check_output, report
 
 _NAMES = ("cov_x", "cov_y", "cov_xy")

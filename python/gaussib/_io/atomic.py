@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
 from gaussib._arguments import PathLike
-from gaussib._storage.guards import naming, require_file
+from gaussib._io.guards import naming, require_file
 
 
 @contextmanager

@@ -1,13 +1,12 @@
-"""Reads saved objects, and other .npz files."""
+"""Reads saved objects."""
 
 import importlib
 from typing import Any
 
-import numpy as np
-
-from gaussib._arguments import Array, PathLike
+from gaussib._arguments import PathLike
+from gaussib._io.guards import naming, reading
+from gaussib._io.npz import read_npz
 from gaussib._state import FORMAT_VERSION, KIND_KEY, VERSION_KEY, Stateful, restored
-from gaussib._storage.guards import naming, reading, require_memory
 
 _LAZY_MODULES = ("gaussib.movies", "gaussib.retina")
 
@@ -40,17 +39,6 @@ def load(path: PathLike) -> Any:
                 return restored(arrays)
             except KeyError as error:
                 raise ValueError(f"it lacks the entry {error}") from None
-
-
-def read_npz(path: PathLike, expected: str = "an .npz file") -> dict[str, Array]:
-    """Every array of an .npz file, after its checksum."""
-    with open(path, "rb") as file:
-        with reading(expected):
-            archive: Any = np.lib.npyio.NpzFile(file, allow_pickle=False)
-        with archive:
-            require_memory(sum(member.file_size for member in archive.zip.infolist()))
-            with reading(expected):
-                return {name: np.asarray(archive[name]) for name in archive.files}
 
 
 def _is_known(kind: str) -> bool:

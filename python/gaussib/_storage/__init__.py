@@ -1,1 +1,0 @@
-"""What reading and writing any file needs."""
