@@ -50,7 +50,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--size", type=int, default=4, help="a patch's side in pixels (default 4)")
     add("--stride", type=int, default=1, help="pixels between patches (default 1)")
     add("--downscale", type=int, default=1, metavar="N", help="first average N x N pixels")
-    add("--cuts", type=int, nargs="+", default=(), metavar="FRAME", help="where new shots start")
+    add("--cuts", type=int, nargs="*", metavar="FRAME", help="where shots start (default: found)")
     _add_output(movie)
 
     demo = commands.add_parser("demo", help="fit the sunspot record and a damped oscillator")

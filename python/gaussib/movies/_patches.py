@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -10,7 +11,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, DTypeLike
 
 from gaussib._arguments import Array, integer, real_array
+from gaussib._recordings import RecordingWarning
 from gaussib._state import State, Stateful
+from gaussib.movies._cuts import find_cuts
 
 _BATCH_VALUES = 2**21
 
@@ -104,7 +107,11 @@ class Patches(Sequence[Array], Stateful, kind="patches"):
 
 
 def patches(
-    frames: ArrayLike, size: int | tuple[int, int] = 4, *, stride: int = 1, cuts: ArrayLike = ()
+    frames: ArrayLike,
+    size: int | tuple[int, int] = 4,
+    *,
+    stride: int = 1,
+    cuts: ArrayLike | None = None,
 ) -> Patches:
     """Pools the positions of a movie as trials, which are accepted wherever a series is.
 
@@ -112,10 +119,11 @@ def patches(
         frames: (time, height, width), as from `read`. NaN marks a missing pixel.
         size: The side of a patch in pixels, or its (height, width).
         stride: The step between positions.
-        cuts: The first frame of each new shot. No window crosses a cut.
+        cuts: The first frame of each new shot. No window crosses a cut. By default hard cuts are
+            found, and named in a warning; `()` says that there are none.
     """
-    movie = np.asanyarray(frames)
-    if movie.dtype.kind not in "fiub" or np.ma.isMaskedArray(movie):
+    movie = np.asarray(frames)
+    if movie.dtype.kind not in "fiub" or np.ma.isMaskedArray(frames):
         movie = real_array("frames", frames)
     if movie.ndim != 3 or movie.size == 0:
         raise ValueError(
@@ -131,8 +139,22 @@ def patches(
             f"size must fit in the frames, which are {movie.shape[1]} x {movie.shape[2]}; "
             f"found {height} x {width}"
         )
+    step = integer("stride", stride, 1)
+    if cuts is None:
+        cuts = _named(find_cuts(movie))
     starts = {integer("each of cuts", cut, 0) for cut in np.ravel(cuts).tolist()}
     if max(starts, default=0) > len(movie):
         raise ValueError(f"cuts must lie within the {len(movie)} frames; found {max(starts)}")
     inner = tuple(sorted(starts - {0, len(movie)}))
-    return Patches(movie, (height, width), integer("stride", stride, 1), inner)
+    return Patches(movie, (height, width), step, inner)
+
+
+def _named(cuts: tuple[int, ...]) -> tuple[int, ...]:
+    if cuts:
+        listed = ", ".join(map(str, cuts[:20])) + ", ..." * (len(cuts) > 20)
+        message = (
+            f"found new shots from frames {listed} ({len(cuts)} in all), and no window crosses "
+            f"their cuts; give cuts to list your own, or an empty list for none"
+        )
+        warnings.warn(message, RecordingWarning, stacklevel=3)
+    return cuts

@@ -16,18 +16,21 @@ from gaussib._arguments import Array, PathLike, integer
 from gaussib._core import require_memory
 from gaussib.movies._decode import (
     IMAGE_SUFFIXES,
+    TIFF_SUFFIXES,
     array_frames,
     image_frames,
+    tiff_frames,
     video_frames,
     video_length,
 )
+from gaussib.movies._frames import Frames
 
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # ITU-R BT.601
 _BLOCK_VALUES = 2**19
 _READERS: dict[str, Callable[[Path], Iterable[Array]]] = {
-    "array": array_frames,
-    "image": image_frames,
-    "video": video_frames,
+    ".npy": array_frames,
+    **dict.fromkeys(IMAGE_SUFFIXES, image_frames),
+    **dict.fromkeys(TIFF_SUFFIXES, tiff_frames),
 }
 
 
@@ -38,7 +41,7 @@ def read(
     start: int = 0,
     stop: int | None = None,
 ) -> Array:
-    """Reads a movie from local files as grey frames, (time, height, width).
+    """Reads a movie from local files as grey frames, (time, height, width), for `patches`.
 
     Grey levels keep the file's own scale and type, except that means of blocks or of colour
     channels are floating-point.
@@ -57,15 +60,15 @@ def read(
     factor, first = integer("downscale", downscale, 1), integer("start", start, 0)
     last = None if stop is None else integer("stop", stop, first + 1)
     files = _files(path)
-    if len(files) == 1 and _kind(files[0]) == "array":
-        return _read_array(files[0], first, last, factor)
+    if len(files) == 1 and files[0].suffix.lower() == ".npy":
+        return _read_array(files[0], first, last, factor).view(Frames)
     with closing(_alike_frames(files)) as frames:
         chosen = itertools.islice(frames, first, last)
         kept = (_shrunk(_grey(frame[None]), factor)[0] for frame in chosen)
         head = next(kept, None)
         length = sum(map(_stated_length, files))
         frame_type = _frame_type(files[0], head, len(range(length)[first:last]), first)
-        return np.fromiter(itertools.chain([head], kept), frame_type)
+        return np.fromiter(itertools.chain([head], kept), frame_type).view(Frames)
 
 
 def _read_array(file: Path, first: int, last: int | None, factor: int) -> Array:
@@ -121,7 +124,7 @@ def _natural_order(file: Path) -> list[int | str]:
 def _alike_frames(files: list[Path]) -> Generator[Array, None, None]:
     expected = None
     for file in files:
-        for frame in _READERS[_kind(file)](file):
+        for frame in _READERS.get(file.suffix.lower(), video_frames)(file):
             found = frame.shape, frame.dtype.newbyteorder("=")
             expected = expected or found
             if found != expected:
@@ -132,16 +135,11 @@ def _alike_frames(files: list[Path]) -> Generator[Array, None, None]:
             yield frame
 
 
-def _kind(file: Path) -> str:
-    suffix = file.suffix.lower()
-    return "array" if suffix == ".npy" else "image" if suffix in IMAGE_SUFFIXES else "video"
-
-
 def _stated_length(file: Path) -> int:
     """About how many frames a file has, as far as that is quickly known."""
-    if _kind(file) == "array":
+    if file.suffix.lower() == ".npy":
         return len(array_frames(file))
-    return video_length(file) if _kind(file) == "video" else 1
+    return 1 if file.suffix.lower() in IMAGE_SUFFIXES else video_length(file)
 
 
 def _grey(frames: Array) -> Array:

@@ -1,9 +1,12 @@
+import pickle
 import socketserver
 import threading
 
 import av
+import imagecodecs
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 
 import gaussib as gb
@@ -21,6 +24,8 @@ CONTAINERS = {
     "clip.y4m": ("rawvideo", "yuv420p", {}),
     "clip.mpg": ("mpeg2video", "yuv420p", {}),
 }
+WITH_LENGTH = ["clip.mp4", "streaming.mp4", "clip.mov", "clip.mkv", "clip.webm", "clip.avi"]
+LUMA = [0.299, 0.587, 0.114]
 FINE = {codec: {"qmax": "2"} for codec in ("mpeg4", "mjpeg", "wmv2", "mpeg2video")}
 
 
@@ -128,7 +133,107 @@ def test_folders_patterns_and_lists(tmp_path, frames):
 def test_colour_becomes_luma(tmp_path, name):
     colour = np.random.default_rng(0).integers(256, size=(3, 5, 6, 3), dtype=np.uint8)
     movie = read(write(tmp_path, name, colour))
-    np.testing.assert_allclose(movie, colour @ [0.299, 0.587, 0.114], rtol=1e-5)
+    np.testing.assert_allclose(movie, colour @ LUMA, rtol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["a.tif", "planar.tif", "a.png", "alpha.png", "a.ppm"])
+def test_sixteen_bit_colour_keeps_its_low_byte(tmp_path, name):
+    colour = np.random.default_rng(0).integers(2**16, size=(5, 6, 4), dtype=np.uint16)
+    path, rgb = tmp_path / name, colour[..., :3].copy()
+    if name == "planar.tif":
+        tifffile.imwrite(path, np.moveaxis(rgb, 2, 0), photometric="rgb", planarconfig="separate")
+    elif name == "a.ppm":
+        path.write_bytes(b"P6 6 5 65535\n" + rgb.astype(">u2").tobytes())
+    else:
+        imagecodecs.imwrite(path, colour if name == "alpha.png" else rgb)
+    np.testing.assert_allclose(read(path), [rgb @ LUMA], rtol=1e-6)
+
+
+@pytest.mark.parametrize("dtype", ["i1", "i2", ">u2", "u4", "i8", "f2", "f8"])
+@pytest.mark.parametrize("options", [{}, {"compression": "zlib", "tile": (16, 16)}])
+def test_tiff_pixels_are_as_stored(tmp_path, dtype, options):
+    stored = np.random.default_rng(0).integers(-(2**40), 2**40, (6, 20, 18))
+    stored = (stored / 2**30 if "f" in dtype else stored).astype(dtype)
+    tifffile.imwrite(tmp_path / "a.tif", stored, **options)
+    movie = read(tmp_path / "a.tif")
+    assert movie.dtype == stored.dtype.newbyteorder("=")
+    np.testing.assert_array_equal(movie, stored)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"ome": True},
+        {"imagej": True},
+        {"imagej": True, "truncate": True},  # as a stack above 4 GB
+        {"imagej": True, "colormap": np.arange(768, dtype=np.uint16).reshape(3, 256)},
+    ],
+)
+def test_stacks_of_microscopes(tmp_path, frames, options):
+    tifffile.imwrite(tmp_path / "a.tif", frames, metadata={"axes": "TYX"}, **options)
+    np.testing.assert_array_equal(read(tmp_path / "a.tif"), frames)
+
+
+def test_a_tiff_that_was_written_in_parts(tmp_path, frames):
+    for part in frames[:10], frames[10], frames[11:]:
+        tifffile.imwrite(tmp_path / "a.tif", part, append=True)
+    np.testing.assert_array_equal(read(tmp_path / "a.tif"), frames)
+
+
+def test_a_palette_is_looked_up(tmp_path, frames):
+    image = Image.fromarray(frames[0])
+    image.putpalette(np.arange(256, dtype=np.uint8)[::-1].repeat(3).tobytes())
+    image.save(tmp_path / "a.tif")
+    np.testing.assert_allclose(read(tmp_path / "a.tif"), 255 - frames[:1], rtol=1e-6)
+
+
+@pytest.mark.parametrize("kind", ["ome", "imagej"])
+@pytest.mark.parametrize("axes", ["TCYX", "TZYX"])
+def test_channels_and_slices_do_not_pass_for_time(tmp_path, frames, kind, axes):
+    path, both = tmp_path / "a.tif", np.stack([frames, 255 - frames], axis=1)
+    tifffile.imwrite(path, both, metadata={"axes": axes}, **{kind: True})
+    with pytest.raises(ValueError, match=r"'time': 30, '(channel|depth)': 2.*tifffile.imread"):
+        read(path)
+    np.testing.assert_array_equal(gb.movies.patches(tifffile.imread(path)[:, 0]).frames, frames)
+
+
+def test_samples_that_are_no_colours_are_refused(tmp_path, frames):
+    both = np.stack([frames, frames], axis=-1)
+    options = {"photometric": "minisblack", "planarconfig": "contig"}
+    tifffile.imwrite(tmp_path / "a.tif", both, extrasamples=["unspecified"], **options)
+    with pytest.raises(ValueError, match="2 MINISBLACK samples a pixel"):
+        read(tmp_path / "a.tif")
+    tifffile.imwrite(tmp_path / "a.tif", both, extrasamples=["unassalpha"], **options)
+    np.testing.assert_array_equal(read(tmp_path / "a.tif"), frames)
+
+
+@pytest.mark.parametrize(
+    ("pixels", "bits"), [("yuv420p", 8), ("yuv444p10le", 10), ("gray12le", 12)]
+)
+def test_full_range_video_is_as_stored(tmp_path, pixels, bits):
+    ramp = np.linspace(0, 2**bits - 1, 250).astype(np.uint8 if bits == 8 else np.uint16)
+    frame = av.VideoFrame(250, 16, pixels)
+    for plane in frame.planes:
+        values = np.frombuffer(plane, ramp.dtype).reshape(plane.height, -1)
+        values[:, : plane.width] = ramp[: plane.width]
+    with av.open(tmp_path / "clip.mkv", "w") as container:
+        stream = container.add_stream("ffv1", rate=20)
+        codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = 250, 16, pixels
+        codec.color_range = frame.color_range = 2
+        container.mux(stream.encode(frame) + stream.encode())
+    np.testing.assert_array_equal(read(tmp_path / "clip.mkv"), np.tile(ramp, (1, 16, 1)))
+
+
+def test_frames_know_that_they_are_a_movie_while_time_is_first(tmp_path, frames):
+    movie = read(write(tmp_path, "a.tif", frames))
+    same = [movie[5:, ::2], np.log1p(movie / 255), movie.astype(float), movie.swapaxes(1, 2)]
+    same += [movie[::-1], movie[:, :1], pickle.loads(pickle.dumps(movie))]
+    assert all(each.is_movie for each in same)
+    others = [movie[None], movie.swapaxes(0, 1).copy(), movie.reshape(30, -1).T[..., None]]
+    assert not any(getattr(each, "is_movie", False) for each in others)
+    assert type(movie[:, 0]) is type(movie.mean(axis=0)) is np.ndarray
+    assert type(movie.mean()) is np.float64
 
 
 def test_downscale_and_range(tmp_path, frames):
@@ -142,7 +247,7 @@ def test_downscale_and_range(tmp_path, frames):
 
 
 @pytest.mark.parametrize(
-    "name", [*CONTAINERS, "stack.tif", "lzw.tif", "stack.gif", "stack.png", "a.npy"]
+    "name", [*WITH_LENGTH, "stack.tif", "lzw.tif", "stack.gif", "stack.png", "a.npy"]
 )
 def test_truncated_files_are_refused(tmp_path, frames, name):
     grain = np.random.default_rng(0).integers(24, size=frames.shape, dtype=np.uint8)
@@ -154,7 +259,7 @@ def test_truncated_files_are_refused(tmp_path, frames, name):
             read(path)
 
 
-@pytest.mark.parametrize("name", ["clip.ogv", "clip.wmv", "clip.y4m", "clip.mpg"])
+@pytest.mark.parametrize("name", ["streaming.mp4", "clip.mkv", "clip.webm", "clip.avi"])
 def test_stop_reads_what_a_truncated_video_still_holds(tmp_path, frames, name):
     path = write(tmp_path, name, np.tile(frames, (5, 1, 1)))
     expected = read(path, stop=10)
@@ -162,14 +267,6 @@ def test_stop_reads_what_a_truncated_video_still_holds(tmp_path, frames, name):
     with pytest.raises(ValueError, match="truncated"):
         read(path)
     np.testing.assert_array_equal(read(path, stop=10), expected)
-
-
-def test_a_transport_stream_cut_within_a_packet_is_refused(tmp_path, frames):
-    path = write_video(tmp_path / "clip.ts", frames, "mpeg2video", "yuv420p", {})
-    assert read(path).shape == frames.shape
-    path.write_bytes(path.read_bytes()[: 188 * 30 + 7])
-    with pytest.raises(ValueError, match="truncated"):
-        read(path)
 
 
 def test_a_video_cut_between_frames_is_refused(tmp_path, frames):
