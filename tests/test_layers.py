@@ -9,7 +9,8 @@ ROOT = Path(__file__).parents[1]
 CPP = "support simd linalg bottleneck sources processes recordings filters"
 PYTHON = """_core _lapack _extras _cached _cmake _arguments _progress _dask _io _state
     _channels _points _display _build_info _series _encoder _bottleneck _remote_batch _solve _files
-    _load _processes _recordings movies _recursive _learning retina plot sklearn cli __main__ __init__"""
+    _load _processes _recordings movies _recursive _learning retina plot sklearn cli
+    __main__ __init__"""
 
 
 @pytest.mark.parametrize(
