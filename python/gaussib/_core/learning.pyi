@@ -18,7 +18,7 @@ class Objective(metaclass=_Bound):
         self, past: WindowMatrix, future: WindowMatrix, filters: int, threads: int, /
     ) -> None: ...
     def __call__(
-        self, filters: Array, predictor: Array, price: float, stiffness: float, goal: float, /
+        self, filters: Array, predictor: Array, rate_weight: float, stiffness: float, goal: float, /
     ) -> tuple[float, float, float, Array, Array]: ...
 
 def triggered_average(

@@ -11,7 +11,7 @@ from gaussib._core import learning, with_serial_blas
 from gaussib._learning.apply import filter_stack
 from gaussib._learning.geometry import Geometry
 from gaussib._learning.limits import check_count, check_sampling, non_negative
-from gaussib._learning.search import Search
+from gaussib._learning.optimiser import Optimiser
 from gaussib._learning.signal import signals
 from gaussib._learning.windows import Windows
 from gaussib._points import Score
@@ -73,7 +73,7 @@ def _cross_fitted(windows: Windows, matrix: Array, rate: float | None, workers: 
         geometry = Geometry(
             half.gaussian(workers), (windows.past, *windows.x.shape), windows.future
         )
-        predictors.append(Search(half, geometry, len(matrix), workers).best_predictor(matrix))
+        predictors.append(Optimiser(half, geometry, len(matrix), workers).best_predictor(matrix))
     return score(matrix, list(zip(halves, predictors[::-1], strict=True)), gaussian, workers)
 
 

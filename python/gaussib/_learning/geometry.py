@@ -83,15 +83,15 @@ class Geometry:
             starts.append((gains[:, None] * vectors[chosen], encoder.beta))
         return starts
 
-    def chart(self, filters: Array, predictor: Array, price: float, frozen: bool) -> Chart:
-        """Whitens each row by the Gaussian loss's curvature: Σx|y / Var(T|Y) + price Σx / Var T."""
+    def chart(self, filters: Array, predictor: Array, rate_weight: float, frozen: bool) -> Chart:
+        """Whitens each row by the Gaussian loss's curvature, Σx|y / Var(T|Y) + Σx / (β Var T)."""
         from scipy.linalg import solve_triangular
 
         code = 1 + _variances(filters, self._cov_x)
         residual = 1 + np.maximum(_variances(filters, self._conditional), 0)
         white = self._white_x[:0] if frozen else self._white_x
         conditional = white @ self._conditional @ white.T
-        stiffness = max(price, 1e-4) * np.eye(len(white))
+        stiffness = max(rate_weight, 1e-4) * np.eye(len(white))
         if self._penalty is not None:
             stiffness += 2 * math.log(2) * white @ self._penalty @ white.T
         axes = np.empty((len(filters), *white.shape))

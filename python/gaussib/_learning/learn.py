@@ -11,8 +11,8 @@ from gaussib._core import with_serial_blas
 from gaussib._learning.evaluate import gain_for_rate, score
 from gaussib._learning.geometry import Geometry
 from gaussib._learning.limits import check_count, check_sampling, measurable_rate, non_negative
+from gaussib._learning.optimiser import FINE, ROUGH, Optimiser, Point
 from gaussib._learning.result import LearnedFilters
-from gaussib._learning.search import FINE, ROUGH, Point, Search
 from gaussib._learning.signal import signals
 from gaussib._learning.windows import Windows
 from gaussib._series.trials import Series
@@ -117,7 +117,7 @@ class _Learner:
             )
         self._shape = (windows.past, *windows.x.shape)
         self._geometry = Geometry(self._training_gaussian, self._shape, windows.future, smoothness)
-        self._search = Search(self._training, self._geometry, self._count, self._threads)
+        self._optimiser = Optimiser(self._training, self._geometry, self._count, self._threads)
 
     def path(self, axis: str, given: list[Array]) -> list[LearnedFilters]:
         values = [non_negative(axis, value.item()) for value in given]
@@ -138,15 +138,15 @@ class _Learner:
 
         def improve(start: Point, tolerance: float) -> Point:
             if axis == "beta":
-                return self._search.at_beta(start, tolerance)
-            return self._search.at_rate(start, value, tolerance)
+                return self._optimiser.at_beta(start, tolerance)
+            return self._optimiser.at_rate(start, value, tolerance)
 
         starts = [
             Point(filters, filters @ geometry.regression, 1 / beta)
             for filters, beta in geometry.starts(self._count, self._starts, **{axis: value})
         ]
         if previous is not None and previous.filters.any(axis=1).all():
-            starts[0] = previous._replace(price=starts[0].price)
+            starts[0] = previous._replace(rate_weight=starts[0].rate_weight)
         best = min((improve(start, ROUGH) for start in starts), key=lambda point: point.loss)
         best = improve(best, FINE)
         if axis == "beta" and (best.loss > 0 or self._chases_noise(best)):
@@ -166,7 +166,7 @@ class _Learner:
                 self._heldout, self._heldout_gaussian, filters, value, self._threads
             )
             filters, predictor = gain * filters, gain * predictor
-            beta = 1 / point.price if point.price > 0 else math.inf
+            beta = 1 / point.rate_weight if point.rate_weight > 0 else math.inf
         heldout, training = self._heldout, self._training
         return LearnedFilters(
             filters=filters.reshape(self._count, *self._shape),

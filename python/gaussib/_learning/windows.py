@@ -97,8 +97,8 @@ class Windows:
         """The Gaussian problem with the covariances of these windows, far outliers clipped."""
         starts, stops = self.firsts - self.lead, self.afters + self.trail
         return fit(
-            _Stretches(self.x, starts, stops),
-            None if self.y is self.x else _Stretches(self.y, starts, stops),
+            _RunsOfWindows(self.x, starts, stops),
+            None if self.y is self.x else _RunsOfWindows(self.y, starts, stops),
             past=self.past,
             future=self.future,
             lag=self.lag,
@@ -151,7 +151,7 @@ class Windows:
         return self._within(firsts, firsts + lengths, runs)
 
 
-class _Stretches(Sequence[Array]):
+class _RunsOfWindows(Sequence[Array]):
     simultaneous = True  # which also keeps heavy tails from being reported as glitches
 
     def __init__(self, signal: Signal, starts: Array, stops: Array) -> None:

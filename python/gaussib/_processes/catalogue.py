@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from gaussib._arguments import ErrorPolicy, real_array
 from gaussib._processes.parameters import covariance, numbers
-from gaussib._processes.state_space import StateSpace
+from gaussib._processes.state_space import StateSpace, from_recipe
 
 
 def oscillator(
@@ -28,7 +28,7 @@ def oscillator(
     """
     if observe not in ("state", "position"):
         raise ValueError(f'observe must be "state" or "position"; found {observe!r}')
-    return StateSpace._made(
+    return from_recipe(
         f"oscillator_{observe}",
         numbers("damping", damping),
         numbers("dt", dt),
@@ -41,7 +41,7 @@ def ornstein_uhlenbeck(
     timescale: ArrayLike, dt: ArrayLike, *, variance: ArrayLike = 1, sensor_var: ArrayLike = 0
 ) -> StateSpace:
     """The process with the autocovariance variance · exp(-|t| / timescale), sampled every `dt`."""
-    return StateSpace._made(
+    return from_recipe(
         "ornstein_uhlenbeck",
         numbers("timescale", timescale),
         numbers("dt", dt),
@@ -69,7 +69,7 @@ def autoregression(
     *batch, order, d, columns = blocks.shape
     if d != columns or order * d == 0:
         raise ValueError(f"coefficients must be square matrices; found shape {given.shape}")
-    return StateSpace._made(
+    return from_recipe(
         "autoregression",
         np.swapaxes(blocks, -3, -2).reshape(*batch, d, order * d),
         covariance("noise_cov", noise_cov, d),

@@ -14,10 +14,10 @@ from gaussib._state import State, Stateful
 
 Predicted: TypeAlias = ArrayLike | str | None
 _Self = TypeVar("_Self", bound="ProcessBottleneck")
-_KINDS = ("observation", "signal", "state", "channel", "weights")
+TARGET_KINDS = ("observation", "signal", "state", "channel", "weights")
 
 
-class Question(NamedTuple):
+class Horizon(NamedTuple):
     """The checked arguments of `Process.bottleneck`, in the core's order."""
 
     past: int
@@ -31,7 +31,7 @@ class Question(NamedTuple):
     @classmethod
     def of(
         cls, past: float, future: float, lag: int, target: Predicted, modes: int | None
-    ) -> "Question":
+    ) -> "Horizon":
         windows = window("past", past), window("future", future), integer("lag", lag)
         return cls(*windows, *_target(target), mode_limit(modes))
 
@@ -70,7 +70,7 @@ class Process(Stateful):
                 all but `information`.
             threads: By default, the CPUs that the process may use.
         """
-        return self._answer(Question.of(past, future, lag, target, modes), thread_count(threads))
+        return self._solve(Horizon.of(past, future, lag, target, modes), thread_count(threads))
 
     def autocov(self, lags: int) -> Array:
         """E[z[t+k] z[t]ᵀ] for k < lags, sensor noise included: (..., lags, channels, channels)."""
@@ -81,17 +81,25 @@ class Process(Stateful):
         normal = np.random.default_rng(rng).standard_normal
         return self._core.sample(integer("length", length, 0), normal)
 
-    def _answer(self, question: Question, threads: int = 0) -> "ProcessBottleneck":
-        return ProcessBottleneck(self._core.bottlenecks(*question, threads), self, question)
+    def _solve(self, horizon: Horizon, threads: int = 0) -> "ProcessBottleneck":
+        return ProcessBottleneck(self._core.bottlenecks(*horizon, threads), self, horizon)
+
+
+def core_of(process: Process) -> state_space.StateSpace | stationary.Stationary:
+    return process._core
+
+
+def bottleneck_of(process: Process, horizon: Horizon) -> "ProcessBottleneck":
+    return process._solve(horizon)
 
 
 class ProcessBottleneck(Bottleneck, kind="process_bottleneck"):
-    """A `Bottleneck` that is saved as its process and question, not as stacked matrices."""
+    """A `Bottleneck` that is saved as its process and its horizon, not as stacked matrices."""
 
-    def __init__(self, core: Batch, process: Process, question: Question) -> None:
+    def __init__(self, core: Batch, process: Process, horizon: Horizon) -> None:
         super().__init__(core)
-        self._process = process
-        self._question = question
+        self.process = process
+        self.horizon = horizon
         self._chosen: Array | None = None
 
     def _select(self: _Self, items: Array) -> _Self:
@@ -101,7 +109,7 @@ class ProcessBottleneck(Bottleneck, kind="process_bottleneck"):
 
     def _state(self) -> State:
         chosen = {} if self._chosen is None else {"chosen": self._chosen}
-        return {"process": self._process, **self._question._asdict(), **chosen}
+        return {"process": self.process, **self.horizon._asdict(), **chosen}
 
     @classmethod
     def _from_state(cls, state: State) -> "ProcessBottleneck":
@@ -111,12 +119,10 @@ class ProcessBottleneck(Bottleneck, kind="process_bottleneck"):
         past, future = (
             math.inf if state[name] == FOREVER else state[name] for name in ("past", "future")
         )
-        kind = _KINDS[int(state["target_kind"])]
+        kind = TARGET_KINDS[int(state["target_kind"])]
         given = {"channel": int(state["target_channel"]), "weights": state["target_weights"]}
         modes = None if state["modes"] == FOREVER else state["modes"]
-        whole = process._answer(
-            Question.of(past, future, state["lag"], given.get(kind, kind), modes)
-        )
+        whole = process._solve(Horizon.of(past, future, state["lag"], given.get(kind, kind), modes))
         return whole._select(np.asarray(state["chosen"], np.intp)) if "chosen" in state else whole
 
 
@@ -124,14 +130,14 @@ def _target(target: Any) -> tuple[int, int, Array]:
     if target is None:
         target = "observation"
     if isinstance(target, str):
-        if target not in _KINDS[:3]:
+        if target not in TARGET_KINDS[:3]:
             raise ValueError(
                 f'target must be None, "signal", "state", a channel or weights; found {target!r}'
             )
-        return _KINDS.index(target), 0, ABSENT
+        return TARGET_KINDS.index(target), 0, ABSENT
     if isinstance(target, int | np.integer):
-        return _KINDS.index("channel"), integer("target", target), ABSENT
+        return TARGET_KINDS.index("channel"), integer("target", target), ABSENT
     weights = np.array(rows("target", target), np.float64)
     if weights.ndim > 2:
         raise ValueError(f"target must be one matrix of weights; found shape {weights.shape}")
-    return _KINDS.index("weights"), 0, weights
+    return TARGET_KINDS.index("weights"), 0, weights

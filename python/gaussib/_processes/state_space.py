@@ -88,7 +88,7 @@ class StateSpace(Process, kind="state_space"):
         states = matrix.shape[-1]
         noise = covariance("diffusion_cov", diffusion_cov, states)
         steps = numbers("dt", dt)
-        return cls._made(
+        return from_recipe(
             "sde", matrix, noise, steps, *sensor(observation, sensor_cov, states), errors=errors
         )
 
@@ -140,12 +140,6 @@ class StateSpace(Process, kind="state_space"):
         if errors == "nan":
             self._saved["tolerant"] = True
 
-    @classmethod
-    def _made(cls, recipe: str, *arguments: Array, errors: ErrorPolicy = "raise") -> "StateSpace":
-        process = object.__new__(cls)
-        process._make(recipe, *arguments, errors=errors)
-        return process
-
     def _state(self) -> State:
         return dict(self._saved)
 
@@ -154,4 +148,10 @@ class StateSpace(Process, kind="state_space"):
         names = sorted(name for name in state if name.startswith("argument_"))
         arguments = (real_array(name, state[name]) for name in names)
         errors: ErrorPolicy = "nan" if "tolerant" in state else "raise"
-        return cls._made(str(state["recipe"]), *arguments, errors=errors)
+        return from_recipe(str(state["recipe"]), *arguments, errors=errors)
+
+
+def from_recipe(recipe: str, *arguments: Array, errors: ErrorPolicy = "raise") -> StateSpace:
+    process = object.__new__(StateSpace)
+    process._make(recipe, *arguments, errors=errors)
+    return process

@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gaussib._arguments import Array, PerProblem, integer, real_array
+from gaussib._bottleneck import Bottleneck
 from gaussib._cached import cached_property
 from gaussib._channels import UNNAMED
 from gaussib._core import Batch, stationary
 from gaussib._processes.catalogue import autoregression
 from gaussib._processes.parameters import FOREVER, number, sensor
-from gaussib._processes.process import Process, ProcessBottleneck, Question
+from gaussib._processes.process import Horizon, Process, ProcessBottleneck, core_of
 from gaussib._processes.state_space import StateSpace
 from gaussib._state import State
 
@@ -95,12 +96,12 @@ class Stationary(Process, kind="stationary"):
     def __repr__(self) -> str:
         return f"<Stationary: channels {len(self.observation)}, lags {self.lags}>"
 
-    def _answer(self, question: Question, threads: int = 0) -> ProcessBottleneck:
-        shorter = min(question.past, question.future) * len(self.observation)
-        if question.modes != FOREVER or shorter < _LONG:
-            return super()._answer(question, threads)
-        self._core.validate(*question[:-1])
-        return _Deferred(self, question, threads)
+    def _solve(self, horizon: Horizon, threads: int = 0) -> ProcessBottleneck:
+        shorter = min(horizon.past, horizon.future) * len(self.observation)
+        if horizon.modes != FOREVER or shorter < _LONG:
+            return super()._solve(horizon, threads)
+        self._core.validate(*horizon[:-1])
+        return _SolvedWhenRead(self, horizon, threads)
 
     def _state(self) -> State:
         return dict(self._saved)
@@ -110,21 +111,21 @@ class Stationary(Process, kind="stationary"):
         return fractional_noise(**state) if "hurst" in state else cls(**state)
 
 
-class _Deferred(ProcessBottleneck):
+class _SolvedWhenRead(ProcessBottleneck):
     """Every mode of long windows takes the stacked matrices, so it waits until one is read."""
 
-    def __init__(self, process: Stationary, question: Question, threads: int) -> None:
-        self._process, self._question, self._threads = process, question, threads
+    def __init__(self, process: Stationary, horizon: Horizon, threads: int) -> None:
+        self.process, self.horizon, self._threads = process, horizon, threads
         self._channels, self._chosen = UNNAMED, None
 
     @cached_property
     def _core(self) -> Batch:  # type: ignore[override]
-        return self._process._core.bottlenecks(*self._question, self._threads)
+        return core_of(self.process).bottlenecks(*self.horizon, self._threads)
 
     @cached_property
     def information(self) -> PerProblem:
-        leading = self._question._replace(modes=4)  # A few cost no more than one.
-        return self._process._answer(leading, self._threads).information
+        leading = self.horizon._replace(modes=4)  # A few cost no more than one.
+        return Bottleneck(core_of(self.process).bottlenecks(*leading, self._threads)).information
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -132,19 +133,19 @@ class _Deferred(ProcessBottleneck):
 
     @property
     def past(self) -> int:
-        return self._question.past
+        return self.horizon.past
 
     def __repr__(self) -> str:
         return (
             f"Bottleneck: {self.information:.4f} bits, between windows of {self.past:,} and "
-            f"{self._question.future:,} samples; its modes are solved when one is read"
+            f"{self.horizon.future:,} samples; its modes are solved when one is read"
         )
 
     def _repr_html_(self) -> str:
         return f"<p>{self!r}</p>"
 
     def _select(self, items: Array) -> Any:
-        return ProcessBottleneck(self._core, self._process, self._question)._select(items)
+        return ProcessBottleneck(self._core, self.process, self.horizon)._select(items)
 
 
 def fractional_noise(hurst: float, *, variance: float = 1, sensor_var: float = 0) -> Stationary:

@@ -7,7 +7,7 @@ import numpy as np
 from gaussib._core import stationary
 from gaussib._points import Score, as_score
 from gaussib._processes.parameters import FOREVER, number
-from gaussib._processes.process import Predicted, Process, Question
+from gaussib._processes.process import Horizon, Predicted, Process, bottleneck_of, core_of
 
 
 def transfer(
@@ -29,14 +29,14 @@ def transfer(
     may be a list of processes of one shape. The other arguments are those of `Process.bottleneck`.
     """
     bits = number("rate", rate)
-    question = Question.of(past, future, lag, target, modes)
+    horizon = Horizon.of(past, future, lag, target, modes)
     first, first_shape = _listed("designed_for", designed_for)
     second, second_shape = _listed("used_on", used_on)
     distinct = {id(process): process for process in first + second}
-    if question.past == FOREVER:
-        longest = max(process._answer(question).past for process in distinct.values())
-        question = question._replace(past=longest)
-    solved = {key: process._answer(question)._core for key, process in distinct.items()}
+    if horizon.past == FOREVER:
+        longest = max(bottleneck_of(process, horizon).past for process in distinct.values())
+        horizon = horizon._replace(past=longest)
+    solved = {key: core_of(process).bottlenecks(*horizon, 0) for key, process in distinct.items()}
     sources, others = ([solved[id(process)] for process in side] for side in (first, second))
     rows = [np.hstack([stationary.transfer(a, b, bits) for b in others]) for a in sources]
     scores = np.vstack(rows).reshape(*first_shape, *second_shape, 3)

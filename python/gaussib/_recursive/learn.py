@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from gaussib._arguments import AXES, Seed, curve_target, integer, thread_count
 from gaussib._core import recursive, with_serial_blas
 from gaussib._processes import Process
-from gaussib._processes.process import Predicted, Question
+from gaussib._processes.process import Horizon, Predicted
 from gaussib._recursive.descent import Descent
 from gaussib._recursive.model import Model, model_of, problem_of
 from gaussib._recursive.scored import LearnedRecursiveFilter, ScoredRecursiveFilter
@@ -71,9 +71,9 @@ def learn_recursive(
         raise ValueError(f"restarts must be at most {MOST_RESTARTS}; found {restarts}")
     workers = thread_count(threads)
     max_iterations = integer("max_iterations", max_iterations, 1)
-    question = Question.of(past, future, lag, target, None)
-    model = model_of(process, order, question)
-    learner = _Learner(model, question, states, outputs, np.random.default_rng(rng), max_iterations)
+    horizon = Horizon.of(past, future, lag, target, None)
+    model = model_of(process, order, horizon)
+    learner = _Learner(model, horizon, states, outputs, np.random.default_rng(rng), max_iterations)
 
     points = values.astype(np.float64).ravel().tolist()
     learner.bound._core.curve(axis, values)  # It refuses bad values before any work.
@@ -96,13 +96,13 @@ class _Learner:
     def __init__(
         self,
         model: Model,
-        question: Question,
+        horizon: Horizon,
         states: int,
         outputs: int,
         rng: np.random.Generator,
         max_iterations: int,
     ) -> None:
-        self.bound = model.process._answer(question)
+        self.bound = model.process._solve(horizon)
         self._problem = problem_of(self.bound, outputs)
         self._problem.require_size(states)
         self._starts = Starts(self.bound, states, rng)

@@ -1,4 +1,4 @@
-"""The state-space model against which a filter is scored, and the question put to it."""
+"""The state-space model against which a filter is scored, and the horizon put to it."""
 
 import math
 from typing import Any, NamedTuple
@@ -7,7 +7,7 @@ from gaussib._arguments import Array, integer
 from gaussib._channels import UNNAMED, Channels
 from gaussib._core import recursive
 from gaussib._processes import Process, StateSpace, Stationary, autoregression
-from gaussib._processes.process import _KINDS, ProcessBottleneck, Question
+from gaussib._processes.process import TARGET_KINDS, Horizon, ProcessBottleneck
 from gaussib._recordings import Moments
 from gaussib._recursive.filter import RecursiveFilter
 from gaussib._series.trials import Series, as_trials
@@ -30,7 +30,7 @@ class Model(NamedTuple):
         return result
 
 
-def model_of(process: Process | Series, order: int | None, question: Question) -> Model:
+def model_of(process: Process | Series, order: int | None, horizon: Horizon) -> Model:
     """The process itself, or an autoregression that stands in for it."""
     if isinstance(process, StateSpace):
         if order is not None:
@@ -38,7 +38,10 @@ def model_of(process: Process | Series, order: int | None, question: Question) -
         if process.shape:
             raise ValueError(f"process must be one process; found a batch of shape {process.shape}")
         return Model(process)
-    if question.target_kind not in (_KINDS.index("observation"), _KINDS.index("channel")):
+    if horizon.target_kind not in (
+        TARGET_KINDS.index("observation"),
+        TARGET_KINDS.index("channel"),
+    ):
         raise ValueError("target must be None or a channel, unless the process is a StateSpace")
     if order is not None:
         order = integer("order", order, 1)
@@ -48,16 +51,16 @@ def model_of(process: Process | Series, order: int | None, question: Question) -
 
 
 def problem_of(bound: ProcessBottleneck, outputs: int, **changes: Any) -> recursive.Problem:
-    """The bound's question. With `changes` to it, efficiencies mean nothing."""
+    """The bound's horizon. With `changes` to it, efficiencies mean nothing."""
     process = state_space_of(bound)
-    question = bound._question._replace(**changes)
-    return recursive.Problem(process._core, bound._core, outputs, *question[:-1])
+    horizon = bound.horizon._replace(**changes)
+    return recursive.Problem(process._core, bound._core, outputs, *horizon[:-1])
 
 
 def state_space_of(bound: ProcessBottleneck) -> StateSpace:
-    if not (isinstance(bound, ProcessBottleneck) and isinstance(bound._process, StateSpace)):
+    if not (isinstance(bound, ProcessBottleneck) and isinstance(bound.process, StateSpace)):
         raise TypeError("the bound of a recursive filter must be that of a StateSpace")
-    return bound._process
+    return bound.process
 
 
 def _orders(most: int) -> list[int]:

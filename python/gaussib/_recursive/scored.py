@@ -10,7 +10,7 @@ from gaussib._core import recursive
 from gaussib._points import Score
 from gaussib._processes import Process, StateSpace
 from gaussib._processes.parameters import number
-from gaussib._processes.process import Predicted, ProcessBottleneck, Question
+from gaussib._processes.process import Horizon, Predicted, ProcessBottleneck
 from gaussib._recursive.filter import RecursiveFilter
 from gaussib._recursive.model import model_of, problem_of, state_space_of
 from gaussib._series.trials import Series
@@ -145,10 +145,10 @@ def score_recursive(
     arguments are those of `learn_recursive`.
     """
     plain = RecursiveFilter(gain, feedback)
-    question = Question.of(past, future, lag, target, None)
+    horizon = Horizon.of(past, future, lag, target, None)
     outputs = integer("outputs", outputs, 1)
-    model = model_of(process, order, question)
-    bound = model.process._answer(question)
+    model = model_of(process, order, horizon)
+    bound = model.process._solve(horizon)
     problem = problem_of(bound, outputs)
     core = plain._core if rate is None else problem.at_rate(plain._core, number("rate", rate))
     return ScoredRecursiveFilter(model.filter(core), bound, outputs, problem)

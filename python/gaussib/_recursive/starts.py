@@ -14,13 +14,13 @@ NO_MEAN = np.empty(0)
 
 class Starts:
     def __init__(self, bound: ProcessBottleneck, states: int, rng: np.random.Generator) -> None:
-        variances = np.diag(bound._process.autocov(1)[0])
+        variances = np.diag(bound.process.autocov(1)[0])
         self._weights = np.where(variances > 0, variances, np.inf) ** -0.5
         self._states = states
         self._rng = rng
         self._turns = itertools.cycle((False, True))
         past = min(bound.past, MOST_WEIGHTS // (states * len(variances)) + 1)
-        modes = bound._process._answer(bound._question._replace(past=past, modes=states))
+        modes = bound.process._solve(bound.horizon._replace(past=past, modes=states))
         filters, patterns = modes.filters, modes.patterns
         # The modes are v[t] = newest z[t] + older terms; `shift` regresses those on v[t-1].
         self._newest = filters[:, 0]

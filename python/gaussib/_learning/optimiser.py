@@ -1,4 +1,4 @@
-"""Minimises price rate - relevance + roughness over filters W and predictors B."""
+"""Minimises rate / β - relevance + roughness over filters W and predictors B."""
 
 import math
 from typing import NamedTuple
@@ -16,7 +16,7 @@ _STIFFNESS = 4.0  # well above the information curve's curvature, which is at mo
 _RATE_TOLERANCE = 2e-3
 _STEPS_PER_CHART = 25
 _MOST_CHARTS = 40
-_MOST_PRICES = 8
+_MOST_RATE_WEIGHTS = 8
 
 
 class Point(NamedTuple):
@@ -24,7 +24,7 @@ class Point(NamedTuple):
 
     filters: Array
     predictor: Array
-    price: float
+    rate_weight: float
     """1/β"""
     loss: float = math.inf
     rate: float = math.nan
@@ -34,7 +34,7 @@ class Point(NamedTuple):
         return self._replace(filters=turn @ self.filters, predictor=turn @ self.predictor)
 
 
-class Search:
+class Optimiser:
     """L-BFGS on the sample objective, in coordinates that the Gaussian problem makes round."""
 
     def __init__(self, windows: Windows, geometry: Geometry, count: int, threads: int) -> None:
@@ -49,11 +49,12 @@ class Search:
     def at_rate(self, start: Point, rate: float, tolerance: float) -> Point:
         """The method of multipliers. The loss that it returns compares points at that rate."""
         point = start
-        for _ in range(_MOST_PRICES):
+        for _ in range(_MOST_RATE_WEIGHTS):
             point = self._descend(point, tolerance, goal=rate)
             excess = point.rate - rate
             point = point._replace(
-                price=point.price + _STIFFNESS * excess, loss=point.loss - point.price * rate
+                rate_weight=point.rate_weight + _STIFFNESS * excess,
+                loss=point.loss - point.rate_weight * rate,
             )
             if abs(excess) < max(_RATE_TOLERANCE, math.sqrt(tolerance)):
                 return point
@@ -83,8 +84,10 @@ class Search:
         from scipy.optimize import minimize
 
         geometry = self._geometry
-        chart = geometry.chart(start.filters, start.predictor, start.price, frozen)
-        cost = (start.price, 0.0, 0.0) if goal is None else (start.price, _STIFFNESS, goal)
+        chart = geometry.chart(start.filters, start.predictor, start.rate_weight, frozen)
+        cost = (
+            (start.rate_weight, 0.0, 0.0) if goal is None else (start.rate_weight, _STIFFNESS, goal)
+        )
         best = start._replace(loss=math.inf)
 
         def loss_and_gradient(step: Array) -> tuple[float, Array]:
@@ -102,7 +105,7 @@ class Search:
             roughness, by_roughness = geometry.roughness(filters)
             loss += roughness
             if loss < best.loss:
-                best = Point(filters, predictor, start.price, loss, rate)
+                best = Point(filters, predictor, start.rate_weight, loss, rate)
             return loss, chart.gradient(by_filters + by_roughness, by_predictor)
 
         options = {

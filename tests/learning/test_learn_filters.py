@@ -184,7 +184,7 @@ def test_a_glitch_does_not_stop_learning():
 
 
 def test_patches_of_a_movie():
-    frames = np.load(Path(__file__).parents[1] / "examples/data/cockatoo.npy")
+    frames = np.load(Path(__file__).parents[2] / "examples/data/cockatoo.npy")
     trials = gb.movies.patches(frames, (2, 3), stride=5, cuts=[100])
     learned = gb.learn_filters(trials, past=3, future=2, rate=3)
     assert learned.filters.shape == (1, 3, 2, 3)
