@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <vector>
 
-#include "gaussib/sources/solve.hpp"
+#include "dense/solve.hpp"
 
 namespace {
 

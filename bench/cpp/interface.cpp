@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "gaussib/recordings.hpp"
-#include "gaussib/sources/solve.hpp"
+#include "dense/solve.hpp"
 
 using namespace gaussib;
 

@@ -9,7 +9,7 @@
 #include <initializer_list>
 #include <utility>
 
-#include "gaussib/support/stack.hpp"
+#include "runtime/stack.hpp"
 #include "gil.hpp"
 
 namespace gaussib::python {

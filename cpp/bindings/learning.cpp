@@ -1,7 +1,7 @@
 // gaussib._core.learning
 #include "arrays.hpp"
-#include "gaussib/filters/sample_objective.hpp"
-#include "gaussib/filters/triggered_average.hpp"
+#include "entropy/sample_objective.hpp"
+#include "entropy/triggered_average.hpp"
 #include "module.hpp"
 
 namespace gaussib::python {

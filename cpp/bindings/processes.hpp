@@ -2,7 +2,7 @@
 #pragma once
 
 #include "arrays.hpp"
-#include "gaussib/processes/sampling.hpp"
+#include "state_space/sampling.hpp"
 
 namespace gaussib::python {
 

@@ -1,8 +1,8 @@
 // gaussib._core.recursive
 #include <pybind11/complex.h>
 
-#include "gaussib/filters/frequency_response.hpp"
-#include "gaussib/filters/recursive_screen.hpp"
+#include "recursive/frequency_response.hpp"
+#include "recursive/recursive_screen.hpp"
 #include "module.hpp"
 #include "processes.hpp"
 

@@ -1,6 +1,6 @@
 // gaussib._core.Batch and BatchEncoder, which every source's results share.
 #include "arrays.hpp"
-#include "gaussib/bottleneck/batch_encoder.hpp"
+#include "results/batch_encoder.hpp"
 #include "module.hpp"
 
 namespace gaussib::python {

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "arrays.hpp"
-#include "gaussib/linalg/lapack.hpp"
-#include "gaussib/simd/targets.hpp"
+#include "runtime/blas.hpp"
+#include "runtime/targets.hpp"
 #include "module.hpp"
 
 namespace gaussib::python {

@@ -1,5 +1,5 @@
 // gaussib._core.solve
-#include "gaussib/sources/solve.hpp"
+#include "dense/solve.hpp"
 
 #include "arrays.hpp"
 #include "module.hpp"

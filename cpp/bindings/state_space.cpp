@@ -1,6 +1,6 @@
 // gaussib._core.state_space
-#include "gaussib/processes/batch_sampling.hpp"
-#include "gaussib/processes/catalogue.hpp"
+#include "state_space/batch_sampling.hpp"
+#include "state_space/catalogue.hpp"
 #include "module.hpp"
 #include "processes.hpp"
 

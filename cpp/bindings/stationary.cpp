@@ -1,9 +1,9 @@
 // gaussib._core.stationary
-#include "gaussib/processes/stationary.hpp"
+#include "stationary/stationary.hpp"
 
 #include <pybind11/complex.h>
 
-#include "gaussib/processes/transfer.hpp"
+#include "results/transfer.hpp"
 #include "module.hpp"
 #include "processes.hpp"
 

@@ -1,7 +1,7 @@
 // A result as plain arrays, and back, for pickles and files.
 #include "arrays.hpp"
-#include "gaussib/bottleneck/batch.hpp"
-#include "gaussib/sources/soundness.hpp"
+#include "results/batch.hpp"
+#include "dense/soundness.hpp"
 #include "module.hpp"
 
 namespace gaussib::python {

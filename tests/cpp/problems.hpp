@@ -1,7 +1,7 @@
 // Seeded problems for the tests.
 #pragma once
 
-#include "gaussib/linalg/noise.hpp"
+#include "linalg/noise.hpp"
 
 struct Problem {
   gaussib::Matrix x;

@@ -1,7 +1,7 @@
 // Each large operation against Eigen's expression for it, at sizes on both sides of every split.
 #include "check.hpp"
-#include "gaussib/linalg/pair.hpp"
-#include "gaussib/linalg/thin.hpp"
+#include "linalg/pair.hpp"
+#include "linalg/thin.hpp"
 #include "problems.hpp"
 
 namespace {

@@ -4,7 +4,7 @@
 
 #include "check.hpp"
 #include "gaussib/filters.hpp"
-#include "gaussib/processes/catalogue.hpp"
+#include "state_space/catalogue.hpp"
 
 using namespace gaussib;
 

@@ -2,7 +2,7 @@
 #include <Eigen/Cholesky>
 
 #include "check.hpp"
-#include "gaussib/sources/solve.hpp"
+#include "dense/solve.hpp"
 #include "problems.hpp"
 
 namespace {

@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "check.hpp"
-#include "gaussib/linalg/krylov.hpp"
-#include "gaussib/linalg/products.hpp"
+#include "linalg/krylov.hpp"
+#include "linalg/products.hpp"
 
 namespace {
 

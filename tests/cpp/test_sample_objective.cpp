@@ -3,7 +3,7 @@
 #include <random>
 
 #include "check.hpp"
-#include "gaussib/filters/sample_objective.hpp"
+#include "entropy/sample_objective.hpp"
 
 namespace {
 

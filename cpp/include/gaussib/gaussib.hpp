@@ -1,8 +1,8 @@
 // The Gaussian and predictive information bottleneck.
 #pragma once
 
-#include "gaussib/bottleneck/batch_encoder.hpp"
+#include "results/batch_encoder.hpp"
 #include "gaussib/filters.hpp"
 #include "gaussib/processes.hpp"
 #include "gaussib/recordings.hpp"
-#include "gaussib/sources/solve.hpp"
+#include "dense/solve.hpp"

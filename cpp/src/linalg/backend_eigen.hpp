@@ -1,0 +1,151 @@
+// The operations of backend.hpp, without LAPACK. Triangles are split until little is left to Eigen.
+#pragma once
+
+#include <Eigen/Cholesky>
+#include <Eigen/Eigenvalues>
+#include <Eigen/QR>
+#include <stdexcept>
+
+#include "linalg/general_product.hpp"
+
+namespace gaussib::linalg {
+namespace detail {
+
+/// Calls use(op(a)).
+template <class Use>
+void with_op(const ConstView& a, Op op, const Use& use) {
+  if (op == Op::plain) {
+    use(a);
+  } else {
+    use(a.transpose());
+  }
+}
+
+/// Products of this many multiplications are left to Eigen, and stay off the heap.
+inline constexpr Index kModest = Index{16} * 16 * 32;
+
+inline StridedMap with_strides(const ConstView& a, Op op) {
+  return op == Op::plain ? strided(a) : strided(a.transpose());
+}
+
+/// The lower triangle of out += scale op(a) op(b)ᵀ.
+inline void add_lower_product(const ConstView& a, const ConstView& b, Op op, View out,
+                              double scale) {
+  const Index n = out.rows();
+  if (n <= 2 * kLeaf) {
+    Scratch square(n, n);
+    multiply(a, op, b, flipped(op), square, scale);
+    out.triangularView<Eigen::Lower>() += square;
+    return;
+  }
+  const Index half = half_of(n);
+  const Index rest = n - half;
+  const auto top = rows_of(b, op, 0, half);
+  const auto bottom = rows_of(a, op, half, rest);
+  add_lower_product(rows_of(a, op, 0, half), top, op, out.topLeftCorner(half, half), scale);
+  multiply(bottom, op, top, flipped(op), out.bottomLeftCorner(rest, half), scale, 1);
+  add_lower_product(bottom, rows_of(b, op, half, rest), op, out.bottomRightCorner(rest, rest),
+                    scale);
+}
+
+}  // namespace detail
+
+inline void multiply_large(const ConstView& a, Op op_a, const ConstView& b, Op op_b, View out,
+                           double scale, double keep) {
+  using namespace detail;
+  if (keep == 0) {
+    out.setZero();
+  } else if (keep != 1) {
+    out *= keep;
+  }
+  if (a.size() * out.cols() > kModest && out.cols() > 2) {
+    add_general_product(with_strides(a, op_a), with_strides(b, op_b), out, scale);
+    return;
+  }
+  with_op(a, op_a, [&](const auto& left) {
+    with_op(b, op_b, [&](const auto& right) { out.noalias() += scale * left * right; });
+  });
+}
+
+inline void multiply_symmetric(const ConstView& s, const ConstView& b, View out) {
+  if (s.rows() <= 2 * detail::kLeaf) {
+    multiply(Matrix(s.selfadjointView<Eigen::Lower>()), Op::plain, b, Op::plain, out);
+    return;
+  }
+  const Index half = detail::half_of(s.rows());
+  const Index rest = s.rows() - half;
+  const auto coupling = s.bottomLeftCorner(rest, half);
+  multiply_symmetric(s.topLeftCorner(half, half), b.topRows(half), out.topRows(half));
+  multiply_symmetric(s.bottomRightCorner(rest, rest), b.bottomRows(rest), out.bottomRows(rest));
+  multiply(coupling, Op::transposed, b.bottomRows(rest), Op::plain, out.topRows(half), 1, 1);
+  multiply(coupling, Op::plain, b.topRows(half), Op::plain, out.bottomRows(rest), 1, 1);
+}
+
+inline void gram_large(const ConstView& a, Op op, View out, double scale, double keep) {
+  if (keep == 0) {
+    out.triangularView<Eigen::Lower>().setZero();
+  } else if (keep != 1) {
+    out.triangularView<Eigen::Lower>() *= keep;
+  }
+  detail::add_lower_product(a, a, op, out, scale);
+}
+
+inline void subtract_symmetrised(const ConstView& a, const ConstView& b, View out) {
+  detail::add_lower_product(a, b, Op::plain, out, -1);
+  detail::add_lower_product(b, a, Op::plain, out, -1);
+}
+
+inline void solve_triangular_leaf(Side side, const ConstView& lower, Op op, View b) {
+  const auto solve = [&](const auto& triangle) {
+    if (side == Side::left) {
+      triangle.template solveInPlace<Eigen::OnTheLeft>(b);
+    } else {
+      triangle.template solveInPlace<Eigen::OnTheRight>(b);
+    }
+  };
+  if (op == Op::plain) {
+    solve(lower.triangularView<Eigen::Lower>());
+  } else {
+    solve(lower.transpose().triangularView<Eigen::Upper>());
+  }
+}
+
+inline void multiply_triangular(const ConstView& lower, Op op, View b) {
+  if (lower.rows() <= 2 * detail::kLeaf) {
+    Scratch square(lower.rows(), lower.rows());
+    Scratch before(b.rows(), b.cols());
+    square = lower.triangularView<Eigen::Lower>();
+    before = b;
+    multiply(square, op, before, Op::plain, b);
+    return;
+  }
+  const Index half = detail::half_of(lower.rows());
+  const Index rest = lower.rows() - half;
+  const auto coupling = lower.bottomLeftCorner(rest, half);
+  // Each half is used before it is overwritten.
+  if (op == Op::plain) {
+    multiply_triangular(lower.bottomRightCorner(rest, rest), op, b.bottomRows(rest));
+    multiply(coupling, op, b.topRows(half), Op::plain, b.bottomRows(rest), 1, 1);
+  }
+  multiply_triangular(lower.topLeftCorner(half, half), op, b.topRows(half));
+  if (op == Op::transposed) {
+    multiply(coupling, op, b.bottomRows(rest), Op::plain, b.topRows(half), 1, 1);
+    multiply_triangular(lower.bottomRightCorner(rest, rest), op, b.bottomRows(rest));
+  }
+}
+
+inline bool cholesky_large(View a) {
+  // Eigen::LLT would also read the matrix once more for its norm.
+  return Eigen::internal::llt_inplace<double, Eigen::Lower>::blocked(a) < 0;
+}
+
+inline void factor_qr(View a, VectorView tau) { tau = Eigen::HouseholderQR<View>(a).hCoeffs(); }
+
+inline void all_tridiagonal_vectors(Vector diagonal, Vector subdiagonal, View out) {
+  Eigen::SelfAdjointEigenSolver<Matrix> solver;
+  solver.computeFromTridiagonal(diagonal, subdiagonal);
+  if (solver.info() != Eigen::Success) throw std::runtime_error("eigenvectors did not converge");
+  out = solver.eigenvectors();
+}
+
+}  // namespace gaussib::linalg

@@ -1,0 +1,17 @@
+// `Lanes`, a SIMD vector of doubles, and its functions, in the namespace of each target.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "runtime/targets.hpp"
+#include "runtime/matrix.hpp"
+
+#define GAUSSIB_KERNEL "runtime/lanes.inl"
+#include "runtime/each_target.hpp"
+
+#define GAUSSIB_KERNEL "runtime/elementary.inl"
+#include "runtime/each_target.hpp"

@@ -1,0 +1,154 @@
+// The information curve at many points, of one problem or of many.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <vector>
+
+#include "theory/point.hpp"
+
+namespace gaussib {
+
+struct Range {
+  double least;
+  double most;
+};
+
+/// Where the points of a curve are written.
+struct CurveArrays {
+  double* beta;
+  double* rate;
+  double* relevance;
+  Index* dimension;
+
+  CurveArrays from(Index i) const { return {beta + i, rate + i, relevance + i, dimension + i}; }
+};
+
+}  // namespace gaussib
+
+#define GAUSSIB_KERNEL "theory/curve.inl"
+#include "runtime/each_target.hpp"
+
+namespace gaussib {
+
+/// Rates and relevances are in bits. In a batch, each problem's points follow the previous one's.
+struct Curve {
+  Vector beta;
+  Vector rate;
+  Vector relevance;
+  Eigen::Matrix<Index, Eigen::Dynamic, 1> dimension;
+
+  explicit Curve(Index size) : beta(size), rate(size), relevance(size), dimension(size) {}
+  CurveArrays arrays() { return {beta.data(), rate.data(), relevance.data(), dimension.data()}; }
+};
+
+/// Finds each value's segment, and evaluates them in SIMD blocks that may span problems.
+class CurveWriter {
+ public:
+  CurveWriter(Axis axis, const CurveArrays& out) : axis_(axis), out_(out) {}
+
+  /// Appends one problem's points. on_unreachable(walk, value) throws, or returns to have NaN.
+  template <class OnUnreachable>
+  void add(const Spectrum& spectrum, const ConstVectorMap& values,
+           const OnUnreachable& on_unreachable) {
+    CurveWalk walk(spectrum, axis_);
+    start_table(walk);
+    for (Index first = 0; first < values.size();) {
+      const auto count =
+          std::min(kBlock - pending_, static_cast<std::size_t>(values.size() - first));
+      double* block = &pending_values_[pending_];
+      const Segment** found = &pending_segments_[pending_];
+      std::copy_n(values.data() + first, count, block);
+      const Range range = GAUSSIB_DISPATCH(range_of)(block, static_cast<Index>(count));
+      require_valid({axis_, range.least});
+      extend_table(walk, range.most);
+      locate(block, count, range, found);
+      for (std::size_t i = 0; !walk.reaches(range.most) && i < count; ++i) {
+        if (walk.reaches(block[i])) continue;
+        on_unreachable(walk, block[i]);
+        found[i] = &kFailed;
+      }
+      first += static_cast<Index>(count);
+      pending_ += count;
+      if (pending_ == kBlock) flush();
+    }
+  }
+
+  /// Writes what is pending. Call it last.
+  void flush() {
+    for (std::size_t i = pending_; i % simd::kMaxWidth != 0; ++i) {
+      pending_segments_[i] = &kFailed;
+      pending_values_[i] = 0;
+    }
+    const auto evaluate = axis_ == Axis::beta   ? GAUSSIB_DISPATCH(points_on<Axis::beta>)
+                          : axis_ == Axis::rate ? GAUSSIB_DISPATCH(points_on<Axis::rate>)
+                                                : GAUSSIB_DISPATCH(points_on<Axis::relevance>);
+    evaluate(pending_segments_.data(), pending_values_.data(), static_cast<Index>(pending_), out_);
+    out_ = out_.from(static_cast<Index>(pending_));
+    pending_ = 0;
+  }
+
+ private:
+  static constexpr std::size_t kBlock = 128;
+  static constexpr Segment kFailed = {0, kNaN, kNaN, kNaN, kNaN, kNaN, kNaN};
+
+  // Pending points refer to segments_, which therefore moves only when none is pending.
+  void start_table(const CurveWalk& walk) {
+    const auto most = static_cast<std::size_t>(walk.modes() + 1);
+    if (segments_.size() + most > segments_.capacity()) {
+      flush();
+      segments_.clear();
+      segments_.reserve(most + kBlock);
+      ends_.reserve(most);
+    }
+    segments_.push_back(walk.segment());
+    ends_.assign(1, walk.end());
+  }
+
+  void extend_table(CurveWalk& walk, double value) {
+    while (value > walk.end() && walk.can_advance()) {
+      walk.advance();
+      segments_.push_back(walk.segment());
+      ends_.push_back(walk.end());
+    }
+  }
+
+  // Binary searches, all in step and without branches, among the segments that the range spans.
+  void locate(const double* values, std::size_t count, Range range, const Segment** found) const {
+    const auto low = std::lower_bound(ends_.begin(), ends_.end() - 1, range.least);
+    const auto high = std::lower_bound(low, ends_.end() - 1, range.most);
+    const Segment* first = &segments_.back() - (ends_.end() - 1 - low);
+    if (low == high) {
+      std::fill_n(found, count, first);
+      return;
+    }
+    std::array<std::size_t, kBlock> offsets;
+    std::fill_n(offsets.begin(), count, 0);
+    const double* ends = &*low;
+    for (auto length = static_cast<std::size_t>(high - low + 1); length > 1; length -= length / 2) {
+      const std::size_t half = length / 2;
+      for (std::size_t i = 0; i < count; ++i) {
+        offsets[i] += half & -static_cast<std::size_t>(ends[offsets[i] + half - 1] < values[i]);
+      }
+    }
+    for (std::size_t i = 0; i < count; ++i) found[i] = first + offsets[i];
+  }
+
+  Axis axis_;
+  CurveArrays out_;
+  std::vector<Segment> segments_;
+  std::vector<double> ends_;
+  std::array<const Segment*, kBlock> pending_segments_;
+  std::array<double, kBlock> pending_values_;
+  std::size_t pending_ = 0;
+};
+
+inline constexpr Index kPlotPoints = 256;
+
+/// Rates for a plot, closer together where the curve bends most.
+inline Vector plot_rates(const Spectrum& spectrum) {
+  return Vector::LinSpaced(kPlotPoints, 0, 1).array().square() * plot_range(spectrum);
+}
+
+}  // namespace gaussib
