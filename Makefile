@@ -23,7 +23,7 @@ lint: .venv/installed .venv/group-lint
 	$(BIN)/clang-format --dry-run --Werror $(CPP_FILES)
 
 tidy: .venv/installed .venv/group-lint
-	ls cpp/bindings/*.cpp | xargs -P 2 -n 1 $(BIN)/clang-tidy --quiet -p build/python
+	ls cpp/src/*/*.cpp cpp/bindings/*.cpp | xargs -P 2 -n 1 $(BIN)/clang-tidy --quiet -p build/python
 
 format: .venv/group-lint
 	$(BIN)/ruff check --fix-only .

@@ -3,6 +3,8 @@
 
 if(TARGET LAPACK::LAPACK AND NOT TARGET gaussib::lapack)
   add_library(gaussib::lapack INTERFACE IMPORTED ${gaussib_lapack_scope})
-  target_compile_definitions(gaussib::lapack INTERFACE GAUSSIB_LAPACK_LINKED)
-  target_link_libraries(gaussib::lapack INTERFACE gaussib::gaussib LAPACK::LAPACK)
+  target_sources(gaussib::lapack INTERFACE ${CMAKE_CURRENT_LIST_DIR}/linked_lapack.cpp)
+  # -u pulls that file out of a static library, where nothing else refers to it.
+  target_link_libraries(gaussib::lapack INTERFACE gaussib::gaussib LAPACK::LAPACK
+    $<$<PLATFORM_ID:Linux>:-Wl,-u,gaussib_use_linked_lapack>)
 endif()

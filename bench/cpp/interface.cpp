@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "gaussib/recordings.hpp"
 #include "dense/solve.hpp"
+#include "gaussib/recordings.hpp"
 
 using namespace gaussib;
 

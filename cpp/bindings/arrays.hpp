@@ -9,8 +9,8 @@
 #include <initializer_list>
 #include <utility>
 
-#include "runtime/stack.hpp"
 #include "gil.hpp"
+#include "runtime/stack.hpp"
 
 namespace gaussib::python {
 

@@ -7,6 +7,8 @@
 #include <thread>
 #include <utility>
 
+#include "runtime/parallel.hpp"
+
 namespace gaussib::python {
 
 /// Binds SciPy's BLAS and LAPACK, once. Importing them is slow, so it waits for the first call.
@@ -69,6 +71,7 @@ template <class Work>
 auto without_gil(const Work& work) {
   load_lapack();
   const Released released;
+  const ThreadLimit whole_call(0);
   return work();
 }
 

@@ -1,10 +1,10 @@
 // gaussib._core.recursive
 #include <pybind11/complex.h>
 
-#include "recursive/frequency_response.hpp"
-#include "recursive/recursive_screen.hpp"
 #include "module.hpp"
 #include "processes.hpp"
+#include "recursive/frequency_response.hpp"
+#include "recursive/recursive_screen.hpp"
 
 namespace gaussib::python {
 namespace {

@@ -1,7 +1,7 @@
 // gaussib._core.Batch and BatchEncoder, which every source's results share.
 #include "arrays.hpp"
-#include "results/batch_encoder.hpp"
 #include "module.hpp"
+#include "results/batch_encoder.hpp"
 
 namespace gaussib::python {
 namespace {
@@ -95,7 +95,7 @@ py::array score_at_gains(const Batch& batch, const Doubles& rows, const Doubles&
     throw py::type_error("expected one matrix and problem");
   const ConstMatrixMap columns(rows.data(), rows.shape(1), rows.shape(0));
   return computed(extended(shape_of(gains), {3}), [&, flat = flat_view(gains)](double* out) {
-    const lapack::SerialBlas serial;
+    const ThreadLimit limit(batch.policy().threads);
     score_gains(batch.source(), batch.problem(0), columns, flat, reinterpret_cast<Score*>(out));
   });
 }

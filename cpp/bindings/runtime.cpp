@@ -4,9 +4,9 @@
 #include <string>
 
 #include "arrays.hpp"
+#include "module.hpp"
 #include "runtime/blas.hpp"
 #include "runtime/targets.hpp"
-#include "module.hpp"
 
 namespace gaussib::python {
 namespace {
@@ -14,11 +14,6 @@ namespace {
 template <class Routine>
 void bind_routine(Routine*& routine, const py::dict& capsules, const char* name) {
   routine = reinterpret_cast<Routine*>(capsules[name].cast<py::capsule>().get_pointer());
-}
-
-template <class Function>
-void bind_address(Function*& function, const py::handle& address) {
-  function = reinterpret_cast<Function*>(PyLong_AsVoidPtr(address.ptr()));
 }
 
 void raise_pending_signal() {
@@ -65,9 +60,9 @@ void load_lapack() {
   if (loaded) return;
   const py::module_ loader = py::module_::import("gaussib._lapack");
   const py::dict capsules = loader.attr("capsules")();
-  const py::tuple controls = loader.attr("thread_controls")();
+  const py::object library = loader.attr("library_handle")();
   if (loaded) return;  // Another thread got here while Python code ran.
-  lapack::Routines& routines = lapack::routines;
+  lapack::Routines routines{};
   bind_routine(routines.dgemm, capsules, "dgemm");
   bind_routine(routines.dsymm, capsules, "dsymm");
   bind_routine(routines.dsyr2k, capsules, "dsyr2k");
@@ -77,8 +72,7 @@ void load_lapack() {
   bind_routine(routines.dpotrf, capsules, "dpotrf");
   bind_routine(routines.dgeqrt, capsules, "dgeqrt");
   bind_routine(routines.dstedc, capsules, "dstedc");
-  bind_address(lapack::thread_control.get, controls[0]);
-  bind_address(lapack::thread_control.set, controls[1]);
+  lapack::use(routines, PyLong_AsVoidPtr(library.ptr()));
   loaded = true;
 }
 
@@ -91,7 +85,7 @@ const Part kRuntime(nullptr, [](py::module_& module) {
   // Once SciPy's BLAS threads are woken, they spin on the CPUs that an objective needs.
   module.def("with_serial_blas", [](const py::function& work) {
     load_lapack();
-    const lapack::SerialBlas serial;
+    const SerialBlas serial;
     return work();
   });
   module.def("require_memory", require_memory);

@@ -1,8 +1,8 @@
 // gaussib._core.state_space
-#include "state_space/batch_sampling.hpp"
-#include "state_space/catalogue.hpp"
 #include "module.hpp"
 #include "processes.hpp"
+#include "state_space/batch_sampling.hpp"
+#include "state_space/catalogue.hpp"
 
 namespace gaussib::python {
 namespace {

@@ -3,9 +3,10 @@
 
 #include <pybind11/complex.h>
 
-#include "results/transfer.hpp"
 #include "module.hpp"
 #include "processes.hpp"
+#include "results/transfer.hpp"
+#include "stationary/spectra.hpp"
 
 namespace gaussib::python {
 namespace {
@@ -25,7 +26,7 @@ py::array blocks_array(const Matrix& blocks) {
   return computed({blocks.cols() / d, d, d}, [&](double* out) { write_blocks(blocks, out); });
 }
 
-double precision_of(bool is_float) { return is_float ? linalg::kFloatEpsilon : kEpsilon; }
+double precision_of(bool is_float) { return is_float ? kFloatEpsilon : kEpsilon; }
 
 Stationary from_autocov(const Doubles& transposed, const Doubles& observation,
                         const Doubles& sensor_cov, bool is_float) {

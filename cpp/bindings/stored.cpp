@@ -1,8 +1,8 @@
 // A result as plain arrays, and back, for pickles and files.
 #include "arrays.hpp"
-#include "results/batch.hpp"
 #include "dense/soundness.hpp"
 #include "module.hpp"
+#include "results/batch.hpp"
 
 namespace gaussib::python {
 namespace {

@@ -8,8 +8,6 @@ from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
 from typing import Any
 
-_THREAD_CONTROLS = ("scipy_openblas_{}_num_threads", "openblas_{}_num_threads")
-
 
 def _load_alone(name: str) -> Any:
     """An extension of scipy.linalg without the rest, which takes ten times as long to import."""
@@ -36,14 +34,6 @@ def capsules() -> dict[str, Any]:
     return routines
 
 
-def thread_controls() -> tuple[int, int]:
-    """The addresses of OpenBLAS's thread getter and setter, or zeros under another BLAS."""
-    library = ctypes.CDLL(cython_blas.__file__)
-    for pattern in _THREAD_CONTROLS:
-        if hasattr(library, pattern.format("set")):
-            getter, setter = (
-                ctypes.cast(getattr(library, pattern.format(verb)), ctypes.c_void_p).value or 0
-                for verb in ("get", "set")
-            )
-            return getter, setter
-    return 0, 0
+def library_handle() -> int:
+    """The dlopen handle under which the core finds the thread controls of SciPy's BLAS."""
+    return ctypes.CDLL(cython_blas.__file__)._handle

@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "check.hpp"
+#include "dense/solve.hpp"
+#include "moments/moments.hpp"
 #include "recursive/recursive_filter.hpp"
 #include "results/streaming_encoder.hpp"
-#include "moments/moments.hpp"
-#include "dense/solve.hpp"
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define SANITIZER_OWNS_MALLOC

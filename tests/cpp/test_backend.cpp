@@ -1,6 +1,6 @@
 // Each large operation against Eigen's expression for it, at sizes on both sides of every split.
 #include "check.hpp"
-#include "linalg/pair.hpp"
+#include "linalg/backend.hpp"
 #include "linalg/thin.hpp"
 #include "problems.hpp"
 
@@ -36,7 +36,7 @@ void test_products(Index n, Index k, Op op) {
   }
   const Matrix square = a * a.transpose();
   Matrix out = poisoned(square);
-  ThreadPair(n, 2).gram(with(a, op), op, out, 2, -1);
+  gram(with(a, op), op, out, 2, -1);
   CHECK_NEAR(lower_of(out), lower_of(square), kClose);
   CHECK(out.array().isNaN().count() == n * (n - 1) / 2);
 
@@ -56,10 +56,10 @@ void test_triangles(Index n, Index k, Op op) {
   Matrix b = x;
   multiply_triangular(lower, op, b);
   CHECK_NEAR(b, whole * x, kClose);
-  ThreadPair(n, 2).solve_triangular(Side::left, lower, op, b);
+  solve_triangular(Side::left, lower, op, b);
   CHECK_NEAR(b, x, kClose);
   b = x.transpose() * whole;
-  ThreadPair(n, 2).solve_triangular(Side::right, lower, op, b);
+  solve_triangular(Side::right, lower, op, b);
   CHECK_NEAR(b, x.transpose(), kClose);
 
   const Matrix few = noise(simd::kMaxWidth * (k % 3 + 1), n, 5);
@@ -74,12 +74,12 @@ void test_cholesky(Index n) {
   const Matrix lower = triangle(n);
   const Matrix square = poisoned(lower * lower.transpose());
   Matrix factor = square;
-  CHECK(ThreadPair(n, 2).cholesky(factor));
+  CHECK(cholesky(factor));
   CHECK_NEAR(lower_of(factor), lower, kClose);
   for (const Index place : {Index{0}, n - 1}) {
     factor = square;
     factor(place, place) = -1;
-    CHECK(!ThreadPair(n, 2).cholesky(factor));
+    CHECK(!cholesky(factor));
   }
 }
 
@@ -99,6 +99,9 @@ int main() {
     for (const auto& [n, k] : {std::pair{1, 1}, {3, 2}, {5, 211}, {25, 9}, {49, 33}})
       test_all(n, k);
   }
-  test_all(331, 35);
+  for (const int threads : {1, 2, 5}) {
+    const ThreadLimit limit(threads);
+    test_all(431, 135);
+  }
   return check::report();
 }

@@ -1,8 +1,8 @@
 // The Gaussian and predictive information bottleneck.
 #pragma once
 
-#include "results/batch_encoder.hpp"
+#include "dense/solve.hpp"
 #include "gaussib/filters.hpp"
 #include "gaussib/processes.hpp"
 #include "gaussib/recordings.hpp"
-#include "dense/solve.hpp"
+#include "results/batch_encoder.hpp"

@@ -1,6 +1,6 @@
 // The bottleneck of a recording: Moments, and the Fit that they give.
 #pragma once
 
-#include "moments/archive.hpp"
 #include "estimate/bootstrap.hpp"
+#include "moments/archive.hpp"
 #include "moments/moments.hpp"

@@ -56,10 +56,7 @@ class BatchSolver {
     const double nanoseconds =
         10 + 0.3 * std::pow(static_cast<double>(size), 2) * static_cast<double>(k_ + 4);
     const Index chunk = round_up(chunk_size(nanoseconds), in_lanes ? simd::kMaxWidth : 1);
-    const bool calls_blas = size > kMaxFixedSize;
-    const lapack::SerialBlas serial(calls_blas && (count_ > chunk || options_.threads == 1));
-    const int threads = in_lanes ? options_.threads : serial.callers(options_.threads);
-    parallel_for(count_, chunk, threads, [&](Index begin, Index end) {
+    parallel_for(count_, chunk, options_.threads, [&](Index begin, Index end) {
       if (in_lanes) {
         solve_in_lanes(begin, end);
         return;

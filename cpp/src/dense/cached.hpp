@@ -5,8 +5,8 @@
 #include <mutex>
 #include <utility>
 
-#include "theory/source.hpp"
 #include "runtime/memory.hpp"
+#include "theory/source.hpp"
 
 namespace gaussib {
 

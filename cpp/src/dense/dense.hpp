@@ -5,8 +5,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "linalg/left_singular.hpp"
 #include "dense/whitened.hpp"
+#include "linalg/left_singular.hpp"
 
 namespace gaussib {
 
@@ -42,14 +42,15 @@ class BasicDenseSource : public WhitenedSource<MaxX, MaxY> {
 
   void vectors(Index /*problem*/, View out) const override {
     if (out.cols() == 0) return;
+    const ThreadLimit limit(this->threads());
     singular_.leading_vectors(out.topRows(this->x().rank()));
-    linalg::ThreadPair(out.rows(), this->threads()).by_columns(out, [this](const View& part) {
-      this->x().to_filters(part);
-    });
+    linalg::by_columns(out, out.rows() * out.rows() / 2,
+                       [this](const View& part) { this->x().to_filters(part); });
   }
 
  private:
   Singular decompose(const Covariances& given) {
+    const ThreadLimit limit(this->threads());
     return this->with_white_cross(
         given, [this](const ConstView& white) { return Singular(white, this->threads()); });
   }
@@ -76,13 +77,12 @@ class BasicDenseSource : public WhitenedSource<MaxX, MaxY> {
   Index kept_ = 0;
 };
 
+extern template class BasicDenseSource<>;
+extern template class BasicDenseSource<kMaxFixedSize, kMaxFixedSize>;
+
 using DenseSource = BasicDenseSource<>;
 
 /// Refuses sizes whose factors, whitened matrix and reduction would not fit in memory.
-inline void require_dense_memory(Index size_x, Index size_y, const char* remedy) {
-  const auto n = static_cast<double>(size_x);
-  const auto m = static_cast<double>(size_y);
-  require_memory(2 * n * n + m * m + n * m, "the dense solver", remedy);
-}
+void require_dense_memory(Index size_x, Index size_y, const char* remedy);
 
 }  // namespace gaussib

@@ -3,14 +3,11 @@
 
 #include <array>
 
-#include "results/bottleneck.hpp"
 #include "dense/explicit.hpp"
 #include "dense/small.hpp"
+#include "results/bottleneck.hpp"
 
 namespace gaussib {
-
-/// The largest size that is solved on the stack.
-inline constexpr int kMaxFixedSize = 16;
 
 /// Both the source and the Problem of its BasicBottleneck.
 template <int N, int M>

@@ -1,8 +1,8 @@
 // The options of solve() and solve_batch().
 #pragma once
 
-#include "results/batch.hpp"
 #include "dense/dense.hpp"
+#include "results/batch.hpp"
 
 namespace gaussib {
 

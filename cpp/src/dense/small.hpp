@@ -15,10 +15,7 @@ struct SmallTolerances {
   double float_rounding;  // for a problem that may have passed through float32
   double asymmetry;
 
-  SmallTolerances(Index size, double precision)
-      : rounding(Tolerance(size, precision).rounding),
-        float_rounding(Tolerance(size, std::max(precision, linalg::kFloatEpsilon)).rounding),
-        asymmetry(Tolerance(size, precision).asymmetry) {}
+  SmallTolerances(Index size, double precision);
 };
 
 /// Where the modes of consecutive problems are written.
@@ -27,23 +24,11 @@ struct ModeArrays {
   double* eigenvalues;
   double* vectors;
 
-  ModeArrays from(Index problem, Index size_x, Index modes) const {
-    const Index first = problem * modes;
-    return {correlations + first, eigenvalues + first, vectors + first * size_x};
-  }
+  ModeArrays from(Index problem, Index size_x, Index modes) const;
 };
 
 /// Copies one problem's modes, padded with empty ones to `modes`.
-inline void copy_modes(const Source& source, Index modes, const ModeArrays& out) {
-  const Spectrum spectrum = source.spectrum(0);
-  for (Index i = 0; i < modes; ++i) {
-    out.correlations[i] = spectrum[i].correlation;
-    out.eigenvalues[i] = spectrum[i].eigenvalue;
-  }
-  MatrixMap vectors(out.vectors, source.sizes().x, modes);
-  source.vectors(0, vectors.leftCols(spectrum.count));
-  vectors.rightCols(modes - spectrum.count).setZero();
-}
+void copy_modes(const Source& source, Index modes, const ModeArrays& out);
 
 }  // namespace gaussib
 

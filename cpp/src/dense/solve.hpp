@@ -4,36 +4,14 @@
 #include <memory>
 #include <type_traits>
 
-#include "dense/batch_solver.hpp"
-#include "dense/leading.hpp"
+#include "dense/fixed.hpp"
+#include "dense/options.hpp"
 
 namespace gaussib {
 
 /// Solves every problem of the broadcast batch. The result keeps its own copy of the covariances.
-inline Batch solve_batch(const StackView& cov_x, const StackView& cov_y, const StackView& cov_xy,
-                         Options options = {}) {
-  options.validate();
-  require_matching_sizes(cov_x.rows, cov_x.cols, cov_y.rows, cov_y.cols, cov_xy.rows, cov_xy.cols);
-  constexpr const char* kNames = "cov_x, cov_y and cov_xy";
-  const Shape shape = broadcast(broadcast(cov_x.shape, cov_y.shape, kNames), cov_xy.shape, kNames);
-  if (cov_x.is_float || cov_y.is_float || cov_xy.is_float) {
-    options.precision = std::max(options.precision, linalg::kFloatEpsilon);
-  }
-  if (shape.empty() && std::max(cov_x.rows, cov_y.rows) > kMaxFixedSize) {
-    require_dense_memory(cov_x.rows, cov_y.rows, "use fewer variables");
-    std::array<Matrix, 3> widened;
-    try {
-      const Covariances given{cov_x.as_doubles(widened[0]), cov_y.as_doubles(widened[1]),
-                              cov_xy.as_doubles(widened[2]), options.precision};
-      return {solve_large(given, options.modes, options.threads), shape, options};
-    } catch (const std::invalid_argument&) {
-      if (options.errors == Errors::raise) throw;  // Otherwise the batch route fills in NaN.
-    }
-  }
-  const std::array<StackView, 3> views = {cov_x.transposed(), cov_y.transposed(),
-                                          cov_xy.transposed()};
-  return {BatchSolver(views, shape, options).run(), shape, options};
-}
+Batch solve_batch(const StackView& cov_x, const StackView& cov_y, const StackView& cov_xy,
+                  Options options = {});
 
 namespace detail {
 
@@ -44,7 +22,7 @@ inline constexpr bool kIsSmallAndFixed =
 
 template <class... Dense>
 inline constexpr double kPrecisionOf =
-    (std::is_same_v<typename Dense::Scalar, float> || ...) ? linalg::kFloatEpsilon : kEpsilon;
+    (std::is_same_v<typename Dense::Scalar, float> || ...) ? kFloatEpsilon : kEpsilon;
 
 }  // namespace detail
 

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "theory/source.hpp"
-#include "linalg/pair.hpp"
 #include "dense/whitener.hpp"
+#include "linalg/backend.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/parallel.hpp"
+#include "theory/source.hpp"
 
 namespace gaussib {
 
@@ -19,25 +19,11 @@ struct Covariances {
   StridedMap xy;
   double precision = kEpsilon;  // of the entries; float32 is also recognised from the values
 
-  Tolerance tolerance() const {
-    return {std::max(x.rows(), y.rows()), std::max(precision, apparent_precision({&xy, &x, &y}))};
-  }
+  Tolerance tolerance() const;
 };
 
-inline void require_matching_sizes(Index x_rows, Index x_cols, Index y_rows, Index y_cols,
-                                   Index xy_rows, Index xy_cols) {
-  if (x_rows != x_cols || x_rows == 0) {
-    refuse("cov_x must be square and not empty; found ", x_rows, " x ", x_cols);
-  }
-  if (y_rows != y_cols || y_rows == 0) {
-    refuse("cov_y must be square and not empty; found ", y_rows, " x ", y_cols);
-  }
-  if (xy_rows != x_rows || xy_cols != y_rows) {
-    const bool swapped = xy_rows == y_rows && xy_cols == x_rows;
-    refuse("cov_xy = E[x y'] must be ", x_rows, " x ", y_rows, "; found ", xy_rows, " x ", xy_cols,
-           swapped ? ", so pass its transpose" : "");
-  }
-}
+void require_matching_sizes(Index x_rows, Index x_cols, Index y_rows, Index y_cols, Index xy_rows,
+                            Index xy_cols);
 
 /// Holds Lx, Ly and Σyx, and serves the covariances from them. Classes that derive from it add the
 /// modes: the singular values of N = Ly⁻¹ Σyx Lx⁻ᵀ are the canonical correlations.
@@ -91,6 +77,7 @@ class WhitenedSource : public Source {
   /// Checks and factors the covariances.
   WhitenedSource(const Covariances& given, int threads)
       : tolerance_(given.tolerance()), threads_(threads), cov_yx_(given.y.rows(), given.x.rows()) {
+    const ThreadLimit limit(threads);
     factor_both(given);
     read_cross(given.xy);
     if (y_.rank() < y_.size()) require_dependent_y_to_fit();
@@ -173,18 +160,17 @@ class WhitenedSource : public Source {
     const auto [smaller, larger] = std::minmax({given.x.rows(), given.y.rows()});
     const auto factor_x = [&] { x_ = Whitener<MaxX>(given.x, "cov_x", tolerance_, threads_); };
     const auto factor_y = [&] { y_ = Whitener<MaxY>(given.y, "cov_y", tolerance_, threads_); };
-    if (5 * smaller > 4 * larger) {
-      linalg::ThreadPair(smaller, threads_).run(factor_x, factor_y);
-    } else {
-      factor_x();
-      factor_y();
-    }
+    // Factors of like size each take half the threads, which is less waiting than taking turns.
+    const bool side_by_side = 5 * smaller > 4 * larger && smaller >= 160;
+    parallel_for(2, side_by_side ? 1 : 2, 0, [&](Index begin, Index end) {
+      if (begin == 0) factor_x();
+      if (end == 2) factor_y();
+    });
   }
 
   void whiten(const View& cross) const {
-    const linalg::ThreadPair pair(std::max(x_.rank(), y_.rank()), threads_);
-    pair.solve_triangular(Side::left, y_.triangle(), Op::plain, cross);
-    pair.solve_triangular(Side::right, x_.triangle(), Op::transposed, cross);
+    linalg::solve_triangular(Side::left, y_.triangle(), Op::plain, cross);
+    linalg::solve_triangular(Side::right, x_.triangle(), Op::transposed, cross);
   }
 
   // No correlation may be far above 1, which also rules out NaN and any later overflow.
@@ -257,5 +243,8 @@ class WhitenedSource : public Source {
   Whitener<MaxY> y_;
   Storage<MaxY, MaxX> cov_yx_;
 };
+
+extern template class WhitenedSource<>;
+extern template class WhitenedSource<kMaxFixedSize, kMaxFixedSize>;
 
 }  // namespace gaussib

@@ -4,17 +4,19 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
-#include <mutex>
 #include <numeric>
 
-#include "linalg/noise.hpp"
-#include "linalg/pair.hpp"
-#include "linalg/pivoted_cholesky.hpp"
-#include "theory/conventions.hpp"
 #include "dense/tolerance.hpp"
+#include "linalg/backend.hpp"
+#include "linalg/noise.hpp"
+#include "linalg/pivoted_cholesky.hpp"
 #include "runtime/memory.hpp"
+#include "theory/conventions.hpp"
 
 namespace gaussib {
+
+/// The largest size that is solved on the stack.
+inline constexpr int kMaxFixedSize = 16;
 
 /// "White" coordinates are those in which Σ is the identity: a filter b becomes Lᵀ P b.
 template <int MaxSize = Eigen::Dynamic>
@@ -30,10 +32,10 @@ class Whitener {
         deviations_(cov.rows()),
         order_(cov.rows()),
         rank_(cov.rows()) {
-    if (MaxSize == Eigen::Dynamic && size() <= kLargestKept) kept_ = std::make_unique<Kept>();
+    const ThreadLimit limit(threads);
     std::iota(order_.begin(), order_.end(), Index{0});
     linalg::read_covariance(cov, name, tolerance.asymmetry, deviations_, factor_, threads);
-    const bool definite = linalg::ThreadPair(rank_, threads).cholesky(factor_);
+    const bool definite = linalg::cholesky(factor_);
     if (definite && 100 * tolerance.rounding * estimate_inverse_norm() < 1) return;
 
     // Nearly singular: only pivoting can tell the rank.
@@ -94,17 +96,22 @@ class Whitener {
     restore_order(b);
   }
 
-  /// Σ, rebuilt from L. One of modest size is then kept, since a sweep over β asks again.
+  /// Σ, rebuilt from L.
   void covariance(View out) const {
-    if (!kept_) {
-      rebuild(out);
-      return;
+    constexpr Index kPanel = 64;  // Panels skip most of L's zeros.
+    out.setZero();
+    for (Index first = 0; first < rank_; first += kPanel) {
+      const Index rows = size() - first;
+      Scratch panel(rows, std::min(kPanel, rank_ - first));
+      panel =
+          factor_.block(first, first, rows, panel.cols()).template triangularView<Eigen::Lower>();
+      linalg::gram(panel, Op::plain, out.bottomRightCorner(rows, rows), 1, 1);
     }
-    std::call_once(kept_->once, [this] {
-      kept_->covariance.resize(size(), size());
-      rebuild(kept_->covariance);
-    });
-    out = kept_->covariance;
+    linalg::mirror_lower(out);
+    if (is_in_order()) return;
+    restore_order(out);
+    out.transposeInPlace();
+    restore_order(out);
   }
 
   /// Turns white directions, in the top rank() rows of b, into filters with the sign rule applied.
@@ -126,30 +133,6 @@ class Whitener {
   }
 
  private:
-  static constexpr Index kLargestKept = 2048;
-
-  struct Kept {
-    std::once_flag once;
-    Matrix covariance;
-  };
-
-  void rebuild(View out) const {
-    constexpr Index kPanel = 64;  // Panels skip most of L's zeros.
-    out.setZero();
-    for (Index first = 0; first < rank_; first += kPanel) {
-      const Index rows = size() - first;
-      Scratch panel(rows, std::min(kPanel, rank_ - first));
-      panel =
-          factor_.block(first, first, rows, panel.cols()).template triangularView<Eigen::Lower>();
-      linalg::gram(panel, Op::plain, out.bottomRightCorner(rows, rows), 1, 1);
-    }
-    linalg::mirror_lower(out);
-    if (is_in_order()) return;
-    restore_order(out);
-    out.transposeInPlace();
-    restore_order(out);
-  }
-
   // One step of inverse iteration, which finds a nearly singular direction at once.
   double estimate_inverse_norm() {
     const auto add_scaled = GAUSSIB_DISPATCH(add_scaled);
@@ -210,7 +193,9 @@ class Whitener {
   BoundedVector<MaxSize, Index> order_;
   Index rank_ = 0;
   double inverse_norm_ = 0;
-  std::unique_ptr<Kept> kept_;
 };
+
+extern template class Whitener<>;
+extern template class Whitener<kMaxFixedSize>;
 
 }  // namespace gaussib

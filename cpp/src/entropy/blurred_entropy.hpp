@@ -22,10 +22,7 @@ inline constexpr Index kMostGridCells = Index{1} << 25;
 
 /// The points spread over more than kMostGridCells cells.
 struct GridTooLarge : std::invalid_argument {
-  GridTooLarge()
-      : std::invalid_argument(
-            "the code spreads over more noise units than its entropy can be measured on; use "
-            "fewer filters, or a lower beta or rate") {}
+  GridTooLarge();
 };
 
 namespace detail {
@@ -199,19 +196,6 @@ class BlurredEntropy {
 
 /// h(U + ξ) - h(ξ) in bits, for U drawn from the columns of `points` and ξ of unit covariance.
 /// `points` is overwritten: with the gradient, if that is asked for.
-inline double blurred_entropy(MatrixMap points, bool with_gradient, int threads = 0) {
-  if (points.cols() == 0) refuse("an entropy needs at least one point");
-  switch (points.rows()) {
-    case 1:
-      return detail::BlurredEntropy<1>(points.data(), points.cols(), threads).bits(with_gradient);
-    case 2:
-      return detail::BlurredEntropy<2>(points.data(), points.cols(), threads).bits(with_gradient);
-    case 3:
-      return detail::BlurredEntropy<3>(points.data(), points.cols(), threads).bits(with_gradient);
-    default:
-      refuse("entropies are measured for 1 to ", kMostBlurredDimensions, " filters; found ",
-             points.rows());
-  }
-}
+double blurred_entropy(MatrixMap points, bool with_gradient, int threads = 0);
 
 }  // namespace gaussib

@@ -31,80 +31,24 @@ class SampleObjective {
  public:
   /// `past` and `future` must outlive the object.
   SampleObjective(const WindowMatrix& past, const WindowMatrix& future, Index filters,
-                  int threads = 0)
-      : past_(&past), future_(&future), filters_(filters), threads_(threads) {
-    bool paired = past.piece_count() == future.piece_count();
-    for (Index i = 0; paired && i < past.piece_count(); ++i) {
-      paired = past.piece(i).count == future.piece(i).count;
-    }
-    if (!paired) refuse("the past and future windows must come in runs of the same lengths");
-    chunk_ = past.pieces_per_chunk(filters * (past.size() + future.size()));
-    require_memory(2 * static_cast<double>(filters * past.count()), "the codes of all windows",
-                   "use fewer windows, such as by a larger stride between patches");
-    storage_ = Buffer<>(2 * filters * past.count());
-  }
+                  int threads = 0);
 
   /// `filters` is Wᵀ and `predictor` is Bᵀ; both weigh their window's newest sample first.
   SampleLoss operator()(const ConstMatrixMap& filters, const ConstMatrixMap& predictor,
-                        const RateCost& cost) {
-    if (filters.cols() != filters_ || predictor.cols() != filters_) {
-      refuse("expected ", filters_, " filters and predictors; found ", filters.cols(), " and ",
-             predictor.cols());
-    }
-    past_->check_filters(filters);
-    future_->check_filters(predictor);
-    project(filters, predictor);
-    const Index count = past_->count();
-    const double rate = blurred_entropy(code(0, count), true, threads_);
-    const double relevance = rate - blurred_entropy(residual(0, count), true, threads_);
-    const double excess = rate - cost.goal;
-    const Matrix gradient = pull_back(cost.price + cost.stiffness * excess - 1);
-    return {cost.price * rate - relevance + 0.5 * cost.stiffness * excess * excess, rate, relevance,
-            gradient.topRows(past_->size()), -gradient.bottomRows(future_->size())};
-  }
+                        const RateCost& cost);
 
  private:
-  MatrixMap code(Index first, Index count) {
-    return {storage_.data() + first * filters_, filters_, count};
-  }
+  MatrixMap code(Index first, Index count);
   MatrixMap residual(Index first, Index count) { return code(past_->count() + first, count); }
 
   // Both passes take a piece's future right after its past, while its samples are in the cache.
 
   /// code = W X and residual = W X - B Y.
-  void project(const ConstMatrixMap& filters, const ConstMatrixMap& predictor) {
-    parallel_for(past_->piece_count(), chunk_, threads_, [&](Index begin, Index end) {
-      WindowMatrix::Reader past(*past_);
-      WindowMatrix::Reader future(*future_);
-      for (Index i = begin; i < end; ++i) {
-        MatrixMap whole = code(past_->piece(i).first, past_->piece(i).count);
-        MatrixMap rest = residual(past_->piece(i).first, past_->piece(i).count);
-        past.apply(i, filters, whole.data());
-        future.apply(i, predictor, rest.data());
-        rest = whole - rest;
-      }
-    });
-  }
+  void project(const ConstMatrixMap& filters, const ConstMatrixMap& predictor);
 
   /// X (code_weight code + residual)ᵀ above Y residualᵀ, once those hold their entropies'
   /// gradients.
-  Matrix pull_back(double code_weight) {
-    const Matrix zero = Matrix::Zero(past_->size() + future_->size(), filters_);
-    const auto chunks = static_cast<std::size_t>((past_->piece_count() + chunk_ - 1) / chunk_);
-    std::vector<Matrix> parts(chunks);
-    parallel_for(past_->piece_count(), chunk_, threads_, [&](Index begin, Index end) {
-      WindowMatrix::Reader past(*past_);
-      WindowMatrix::Reader future(*future_);
-      Matrix& part = parts[static_cast<std::size_t>(begin / chunk_)] = zero;
-      for (Index i = begin; i < end; ++i) {
-        const MatrixMap whole = code(past_->piece(i).first, past_->piece(i).count);
-        const MatrixMap rest = residual(past_->piece(i).first, past_->piece(i).count);
-        past.add_adjoint(i, code_weight * whole + rest, part.topRows(past_->size()));
-        future.add_adjoint(i, rest, part.bottomRows(future_->size()));
-      }
-    });
-    return std::accumulate(parts.begin(), parts.end(), zero);
-  }
+  Matrix pull_back(double code_weight);
 
   const WindowMatrix* past_;
   const WindowMatrix* future_;

@@ -16,9 +16,8 @@ inline Matrix resampled_eigenvalues(const Summary& summary, const ConstView& tim
   }
   Matrix out(modes, times.cols());
   const auto slots = static_cast<double>(summary.stacking().slots());
-  const lapack::SerialBlas serial;
-  parallel_for(times.cols(), chunk_size(2e4 + 0.02 * slots * slots * slots),
-               serial.callers(threads), [&](Index begin, Index end) {
+  parallel_for(times.cols(), chunk_size(2e4 + 0.02 * slots * slots * slots), threads,
+               [&](Index begin, Index end) {
                  Block work(summary.stacking());
                  Vector of_block = Vector::Zero(summary.capacity());
                  for (Index r = begin; r < end; ++r) {

@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
-#include "theory/source.hpp"
-#include "moments/covariances.hpp"
 #include "estimate/mode_pairs.hpp"
+#include "moments/covariances.hpp"
+#include "theory/source.hpp"
 
 namespace gaussib {
 

@@ -37,7 +37,7 @@ class Correction {
       : windows_(cov.counts.effective()) {
     const Folds folds(summary, used);
     if (folds.count() < 2) refuse("the windows lie too close together in time to hold any out");
-    const lapack::SerialBlas serial(folds.run_in_parallel() || threads == 1);
+    const ThreadLimit limit(threads);
     std::mutex mutex;
     std::unique_ptr<PairedSource> solved;
     ModePairs pairs;

@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
+#include "dense/solve.hpp"
 #include "estimate/corrected.hpp"
 #include "estimate/correction.hpp"
-#include "dense/solve.hpp"
 
 namespace gaussib {
 
@@ -135,6 +135,7 @@ inline Fit estimate(const Summary& summary, const FitOptions& options) {
   const Policy policy{Errors::raise, options.threads};
   Options solving{policy, options.modes};
   solving.validate();
+  const ThreadLimit limit(options.threads);
   if (!(options.shrinkage >= 0 && options.shrinkage < 1)) {
     refuse("shrinkage must be at least 0 and below 1; found ", options.shrinkage);
   }
@@ -167,7 +168,6 @@ inline Fit estimate(const Summary& summary, const FitOptions& options) {
   evidence.heldout_information = correction.heldout_information();
   evidence.kept = correction.numbers();
 
-  const lapack::SerialBlas serial;  // The products that remain are thin.
   ModePairs pairs = correction.pairs();
   Ranks ranks = correction.ranks();
   WindowCovariances sample = options.shrinkage > 0 ? summary.covariances(used) : std::move(cov);

@@ -5,9 +5,9 @@
 #include <functional>
 #include <vector>
 
+#include "dense/solve.hpp"
 #include "estimate/mode_pairs.hpp"
 #include "moments/summary.hpp"
-#include "dense/solve.hpp"
 
 namespace gaussib {
 
@@ -56,7 +56,7 @@ class Folds {
       shares[fold] = held.counts.weight;
     };
 
-    const lapack::SerialBlas serial(run_in_parallel() || threads == 1);
+    const ThreadLimit limit(threads);
     if (std::max(size_x(), size_y()) <= kLargestInLanes) {
       Block work(summary_.stacking());
       const Batch trained = train_together(shrinkage, work);
@@ -64,7 +64,7 @@ class Folds {
         test(fold, pairs_of(trained.source(), fold, count_modes()), work);
       }
     } else {
-      parallel_for(count() + 1, 1, serial.callers(threads), [&](Index task, Index /*end*/) {
+      parallel_for(count() + 1, 1, threads, [&](Index task, Index /*end*/) {
         if (task == 0) {
           count_modes();
           return;

@@ -1,8 +1,8 @@
 // Each mode's direction in Y as well as in X.
 #pragma once
 
-#include "linalg/products.hpp"
 #include "dense/dense.hpp"
+#include "linalg/products.hpp"
 
 namespace gaussib {
 

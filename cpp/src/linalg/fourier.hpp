@@ -34,56 +34,28 @@ namespace gaussib::linalg {
 
 inline constexpr double kPi = 3.14159265358979323846;
 
-inline Index power_of_two_from(Index least) {
-  Index power = 1;
-  while (power < least) power *= 2;
-  return power;
-}
+Index power_of_two_from(Index least);
 
 /// a b, without the standard product's care for infinities.
-inline Complex finite_product(const Complex& a, const Complex& b) {
-  return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
-}
+Complex finite_product(const Complex& a, const Complex& b);
 
 /// Evaluates polynomials at the roots of x^length = exp(i angle), in an order of its own. It serves
 /// every shorter power of two as well.
 class Fourier {
  public:
-  Fourier(Index length, double angle) : roots_(length) {
-    constexpr Index kRun = 32;  // Every run of nodes has the same angles from its first.
-    using Offsets = Eigen::Matrix<Complex, kRun, 1>;
-    static const Offsets kOffsets = [] {
-      Offsets offsets;
-      for (Index i = 0; i < kRun; ++i) offsets[i] = root_of(kRun + i, 0);
-      return offsets;
-    }();
-    for (Index node = 1; node < length; ++node) {
-      const Index place = node < kRun ? 0 : node % kRun;
-      roots_[node] =
-          place == 0 ? root_of(node, angle) : finite_product(roots_[node - place], kOffsets[place]);
-    }
-  }
+  Fourier(Index length, double angle);
 
   Index length() const { return roots_.size(); }
   const Complex* roots() const { return roots_.data(); }
 
   /// In place, on a matrix of channels x length.
-  void forward(Eigen::Ref<Eigen::MatrixXcd> signal) const {
-    GAUSSIB_DISPATCH(transform_signal)(false, signal.data(), signal.cols(), signal.rows(), roots());
-  }
+  void forward(Eigen::Ref<Eigen::MatrixXcd> signal) const;
 
   /// The inverse, times the length.
-  void backward(Eigen::Ref<Eigen::MatrixXcd> signal) const {
-    GAUSSIB_DISPATCH(transform_signal)(true, signal.data(), signal.cols(), signal.rows(), roots());
-  }
+  void backward(Eigen::Ref<Eigen::MatrixXcd> signal) const;
 
  private:
-  static Complex root_of(Index node, double angle) {
-    double turns = 0;
-    double weight = 0.5;
-    for (; node > 1; node /= 2, weight /= 2) turns += static_cast<double>(node % 2) * weight;
-    return std::polar(1.0, kPi * turns + weight * angle);
-  }
+  static Complex root_of(Index node, double angle);
 
   Eigen::VectorXcd roots_;
 };
@@ -98,40 +70,10 @@ class RealFourier {
 
   Index length() const { return length_; }
 
-  Eigen::MatrixXcd forward(Matrix signal) const {
-    const Index d = signal.rows();
-    Eigen::MatrixXcd out(d, length_ / 2 + 1);
-    for (Index n = length_ / 4; n > 0; n /= 2) {
-      VectorMap parts(signal.data(), 4 * n * d);
-      const auto part = [&](Index i) { return parts.segment(i * n * d, n * d); };
-      Eigen::Map<Eigen::VectorXcd> odd(&out(0, n), n * d);
-      odd.real() = part(0) - part(2);
-      odd.imag() = part(1) - part(3);
-      parts.head(2 * n * d) += parts.tail(2 * n * d);
-      quarter_.forward(out.middleCols(n, n));
-    }
-    out.col(0) = signal.col(0) + signal.col(1);
-    out.col(length_ / 2) = signal.col(0) - signal.col(1);
-    return out;
-  }
+  Eigen::MatrixXcd forward(Matrix signal) const;
 
   /// The inverse, times the length.
-  Matrix backward(Eigen::MatrixXcd spectrum) const {
-    const Index d = spectrum.rows();
-    Matrix out(d, length_);
-    out.col(0) = (spectrum.col(0) + spectrum.col(length_ / 2)).real();
-    out.col(1) = (spectrum.col(0) - spectrum.col(length_ / 2)).real();
-    for (Index n = 1; n <= length_ / 4; n *= 2) {
-      quarter_.backward(spectrum.middleCols(n, n));
-      const Eigen::Map<Eigen::VectorXcd> odd(&spectrum(0, n), n * d);
-      const auto part = [&](Index i) { return VectorMap(&out(0, i * n), n * d); };
-      part(2) = part(0) - 2 * odd.real();
-      part(3) = part(1) - 2 * odd.imag();
-      part(0) += 2 * odd.real();
-      part(1) += 2 * odd.imag();
-    }
-    return out;
-  }
+  Matrix backward(Eigen::MatrixXcd spectrum) const;
 
  private:
   Index length_;
@@ -141,67 +83,8 @@ class RealFourier {
 /// One row for each signal, and one column for each frequency.
 using Spectra = Eigen::Ref<const Eigen::MatrixXcd>;
 
-namespace detail {
-
-/// For an n that is a power of two. The transform's order is that of the reversed bits.
-inline Matrix inverse_by_one_transform(const Spectra& spectrum) {
-  const Index n = spectrum.cols() - 1;
-  Eigen::MatrixXcd signal(spectrum.rows(), 2 * n);
-  signal.leftCols(n + 1) = spectrum;
-  signal.rightCols(n - 1).setZero();
-  signal.col(0) /= 2;
-  signal.col(n) /= 2;
-  Fourier(2 * n, 0).forward(signal);
-  Matrix out(spectrum.rows(), n + 1);
-  for (Index j = 0, reversed = 0; j <= n; ++j) {
-    for (Index i = 0; i < out.rows(); ++i) {
-      out(i, j) = signal(i, reversed).real() / static_cast<double>(n);
-    }
-    Index bit = n;
-    for (; (reversed & bit) != 0; bit /= 2) reversed ^= bit;
-    reversed |= bit;
-  }
-  return out;
-}
-
-/// For any n, by Bluestein's chirp.
-inline Matrix inverse_by_chirp(const Spectra& spectrum) {
-  const Index n = spectrum.cols() - 1;
-  const Fourier fourier(power_of_two_from(2 * n), 0);
-  const Index length = fourier.length();
-  Eigen::VectorXcd chirp(n + 1);  // exp(πi j² / 2n)
-  Eigen::MatrixXcd kernel = Eigen::MatrixXcd::Zero(1, length);
-  for (Index j = 0; j <= n; ++j) {
-    const auto steps = static_cast<double>((j * j + 2 * n) % (4 * n) - 2 * n);
-    chirp[j] = std::polar(1.0, kPi * steps / static_cast<double>(2 * n));
-    kernel(0, j) = kernel(0, (length - j) % length) = std::conj(chirp[j]);
-  }
-  fourier.forward(kernel);
-
-  Matrix out(spectrum.rows(), n + 1);
-  Eigen::VectorXcd signal(length);
-  Eigen::Map<Eigen::MatrixXcd> as_row(signal.data(), 1, length);
-  for (Index i = 0; i < spectrum.rows(); ++i) {
-    signal.head(n + 1) = spectrum.row(i).transpose().cwiseProduct(chirp);
-    signal.tail(length - n - 1).setZero();
-    signal[0] /= 2;
-    signal[n] /= 2;
-    fourier.forward(as_row);
-    signal.array() *= kernel.reshaped().array();
-    fourier.backward(as_row);
-    out.row(i) = signal.head(n + 1).cwiseProduct(chirp).real() / static_cast<double>(n * length);
-  }
-  return out;
-}
-
-}  // namespace detail
-
 /// The first n + 1 values of the real signals of period 2n whose spectra start with these n + 1
 /// columns.
-inline Matrix inverse_real_dft(const Spectra& spectrum) {
-  const Index n = spectrum.cols() - 1;
-  return n == power_of_two_from(n) ? detail::inverse_by_one_transform(spectrum)
-                                   : detail::inverse_by_chirp(spectrum);
-}
+Matrix inverse_real_dft(const Spectra& spectrum);
 
 }  // namespace gaussib::linalg

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "linalg/pair.hpp"
+#include "linalg/backend.hpp"
 #include "linalg/small.hpp"
 #include "linalg/symmetric_eigen.hpp"
 
@@ -12,44 +12,14 @@ namespace gaussib::linalg {
 /// From the eigenproblem of M Mᵀ, with vectors on demand. A tall M = Q R is first reduced to R.
 class LeftSingular {
  public:
-  LeftSingular(const ConstView& transposed, int threads) : threads_(threads) {
-    const Index rows = transposed.cols();
-    const Index cols = transposed.rows();
-    if (transposed.size() == 0) return;
-    if (4 * cols > 3 * rows) {
-      const auto write = [&](const View& out) {
-        ThreadPair(rows, threads).gram(transposed, Op::transposed, out);
-      };
-      eigen_ = SymmetricEigen(rows, write, threads);
-      return;
-    }
-    qr_ = transposed.transpose();
-    tau_.resize(cols);
-    factor_qr(qr_, tau_);
-    const auto write = [&](const View& out) {
-      gram(Matrix(qr_.topRows(cols).triangularView<Eigen::Upper>()), Op::plain, out);
-    };
-    eigen_ = SymmetricEigen(cols, write, threads);
-  }
+  LeftSingular(const ConstView& transposed, int threads);
 
   /// The i-th largest.
   double square(Index i) const { return eigen_.value(i); }
 
-  void leading_vectors(View out) const {
-    if (out.cols() == 0) return;
-    if (tau_.size() == 0) {
-      eigen_.leading_vectors(out);
-      return;
-    }
-    eigen_.leading_vectors(out.topRows(tau_.size()));
-    out.bottomRows(out.rows() - tau_.size()).setZero();
-    ThreadPair(out.rows(), threads_).by_columns(out, [this](const View& part) {
-      apply_reflectors(qr_, tau_, part);
-    });
-  }
+  void leading_vectors(View out) const;
 
  private:
-  int threads_;
   Matrix qr_;
   Vector tau_;
   SymmetricEigen eigen_;

@@ -8,13 +8,6 @@
 namespace gaussib::linalg {
 
 /// Fills `out` with numbers in [-1, 1) that depend on `seed` alone, on every platform.
-inline void fill_with_noise(View out, std::uint64_t seed = 1) {
-  for (Index j = 0; j < out.cols(); ++j) {
-    for (Index i = 0; i < out.rows(); ++i) {
-      seed = seed * 6364136223846793005U + 1442695040888963407U;  // Knuth's 64-bit generator
-      out(i, j) = static_cast<double>(static_cast<std::int64_t>(seed >> 11)) * 0x1p-52 - 1;
-    }
-  }
-}
+void fill_with_noise(View out, std::uint64_t seed = 1);
 
 }  // namespace gaussib::linalg

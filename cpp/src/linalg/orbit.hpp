@@ -44,12 +44,6 @@ void for_orbit(const ConstView& a, Matrix b, Index first, Index count, const Use
 }
 
 /// The same blocks as one matrix.
-inline Matrix orbit(const ConstView& a, const Matrix& b, Index first, Index count) {
-  Matrix out(b.rows(), count * b.cols());
-  for_orbit(a, b, first, count, [&](Index k, const ConstView& blocks) {
-    out.middleCols(k * b.cols(), blocks.cols()) = blocks;
-  });
-  return out;
-}
+Matrix orbit(const ConstView& a, const Matrix& b, Index first, Index count);
 
 }  // namespace gaussib::linalg

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <limits>
 
-#include "runtime/lanes.hpp"
 #include "runtime/errors.hpp"
+#include "runtime/lanes.hpp"
 #include "runtime/parallel.hpp"
 
 namespace gaussib::linalg {
@@ -29,53 +29,11 @@ struct Symmetrising {
 
 namespace gaussib::linalg {
 
-inline constexpr double kFloatEpsilon = std::numeric_limits<float>::epsilon();
-
-inline void require_finite(const StridedMap& a, const char* name) {
-  for (Index i = 0; i < a.rows(); ++i) {
-    for (Index j = 0; j < a.cols(); ++j) {
-      if (std::isfinite(a(i, j))) continue;
-      refuse(name, " must be finite; found ", a(i, j), " at [", i, ", ", j, "]");
-    }
-  }
-}
-
-/// Names the pair of entries that differ most, in units of correlation.
-[[noreturn]] inline void refuse_asymmetry(const StridedMap& cov, const char* name,
-                                          const ConstVectorView& deviations) {
-  require_finite(cov, name);
-  Index i = 0;
-  Index j = 0;
-  const auto asymmetry = [&](Index row, Index col) {
-    const double difference = std::abs(cov(row, col) - cov(col, row));
-    return row > col && difference > 0 ? difference / deviations[row] / deviations[col] : 0;
-  };
-  Matrix::NullaryExpr(cov.rows(), cov.rows(), asymmetry).maxCoeff(&i, &j);
-  refuse(name, " must be symmetric; found ", cov(j, i), " at [", j, ", ", i, "] and ", cov(i, j),
-         " at [", i, ", ", j, "]");
-}
+void require_finite(const StridedMap& a, const char* name);
 
 /// Writes the standard deviations, and the mean of cov and its transpose into the lower triangle.
 /// Refuses NaN, infinity, a negative variance, and correlations asymmetric beyond `tolerance`.
-inline void read_covariance(const StridedMap& cov, const char* name, double tolerance,
-                            VectorView deviations, View lower, int threads = 1) {
-  constexpr Index kStrip = 32;
-  const Index n = cov.rows();
-  for (Index i = 0; i < n; ++i) {
-    if (cov(i, i) < 0) {
-      refuse(name, " is not positive semidefinite: variable ", i, " has variance ", cov(i, i));
-    }
-    deviations[i] = std::sqrt(cov(i, i));
-  }
-  const Symmetrising job{cov.data(),        cov.rowStride(), cov.colStride(), n,
-                         deviations.data(), tolerance,       lower.data(),    lower.outerStride()};
-  const Index chunk = round_up(chunk_size(static_cast<double>(n) / 2), kStrip);
-  parallel_for(n, chunk, threads, [&](Index begin, Index end) {
-    for (Index first = begin; first < end; first += kStrip) {
-      if (GAUSSIB_DISPATCH(symmetrise_columns)(job, first, std::min(end, first + kStrip))) continue;
-      refuse_asymmetry(cov, name, deviations);
-    }
-  });
-}
+void read_covariance(const StridedMap& cov, const char* name, double tolerance,
+                     VectorView deviations, View lower, int threads = 1);
 
 }  // namespace gaussib::linalg

@@ -15,11 +15,7 @@ namespace gaussib::linalg {
 class BlockToeplitz {
  public:
   /// All zeros.
-  BlockToeplitz(Index down, Index across, Index height, Index width)
-      : down_(down),
-        across_(across),
-        width_(width),
-        blocks_(Matrix::Zero(height, width * (down + across - 1))) {}
+  BlockToeplitz(Index down, Index across, Index height, Index width);
 
   Index down() const { return down_; }
   Index across() const { return across_; }
@@ -35,21 +31,9 @@ class BlockToeplitz {
   /// The diagonals side by side, from the lowest.
   Matrix& blocks() { return blocks_; }
 
-  Matrix first_block_column() const {
-    Matrix out(rows(), width_);
-    for (Index i = 0; i < down_; ++i) out.middleRows(i * height(), height()) = diagonal(i);
-    return out;
-  }
+  Matrix first_block_column() const;
 
-  void write(View out) const {
-    Matrix tall((down_ + across_ - 1) * height(), width_);  // Each block column is a part of it.
-    for (Index k = 1 - across_; k < down_; ++k) {
-      tall.middleRows((k + across_ - 1) * height(), height()) = diagonal(k);
-    }
-    for (Index j = 0; j < across_; ++j) {
-      out.middleCols(j * width_, width_) = tall.middleRows((across_ - 1 - j) * height(), rows());
-    }
-  }
+  void write(View out) const;
 
   /// out = this b
   void times(const ConstView& b, View out) const;
@@ -64,40 +48,10 @@ class BlockToeplitz {
 /// Products with a block-Toeplitz matrix or its transpose by FFT. One thread may use it at a time.
 class FastToeplitz {
  public:
-  explicit FastToeplitz(const BlockToeplitz& a)
-      : fourier_(power_of_two_from((a.down() + a.across()) / 2), kPi / 2),
-        height_(a.height()),
-        width_(a.width()),
-        gains_(Eigen::MatrixXcd::Zero(height_ * width_, fourier_.length())) {
-    const Index n = fourier_.length();
-    for (Index k = 1 - a.across(); k < a.down(); ++k) {
-      const Index place = k < 0 ? k + 2 * n : k;  // x²ⁿ = -1
-      const double scale = (k < 0 ? -1.0 : 1.0) / static_cast<double>(n);
-      const ConstVectorMap entries(a.diagonal(k).data(), gains_.rows());
-      if (place < n) {
-        gains_.col(place).real() = scale * entries;
-      } else {
-        gains_.col(place - n).imag() = scale * entries;
-      }
-    }
-    fourier_.forward(gains_);
-  }
+  explicit FastToeplitz(const BlockToeplitz& a);
 
   /// out = op(a) b. `work` grows to what is needed, and may be shared among products.
-  void times(Op op, const ConstView& b, View out, Buffer<>& work) const {
-    const Index n = fourier_.length();
-    const Index needed = 2 * n * (height_ + width_) * simd::kMaxWidth;
-    if (work.size() < needed) work = Buffer<>(needed);
-    Convolution job{n,       fourier_.roots(), gains_.data(), 1,          1,
-                    height_, height_,          width_,        out.rows(), b.rows()};
-    if (op == Op::transposed) {
-      job.sign = -1;
-      std::swap(job.out_step, job.in_step);
-      std::swap(job.out_channels, job.in_channels);
-    }
-    GAUSSIB_DISPATCH(convolve_columns)(job, b.data(), b.outerStride(), out.data(),
-                                       out.outerStride(), b.cols(), work.data());
-  }
+  void times(Op op, const ConstView& b, View out, Buffer<>& work) const;
 
  private:
   Fourier fourier_;
@@ -106,79 +60,27 @@ class FastToeplitz {
   Eigen::MatrixXcd gains_;
 };
 
-inline void BlockToeplitz::times(const ConstView& b, View out) const {
-  constexpr Index kWorthFourier = 48;
-  if (std::min(down_, across_) >= kWorthFourier) {
-    Buffer<> work;
-    FastToeplitz(*this).times(Op::plain, b, out, work);
-    return;
-  }
-  if (b.cols() > height() && rows() * cols() <= 65536) {  // A block row is too thin for the BLAS.
-    Scratch dense(rows(), cols());
-    write(dense);
-    multiply(dense, Op::plain, b, Op::plain, out);
-    return;
-  }
-  for (Index i = 0; i < down_; ++i) {
-    multiply(block_row(i), Op::plain, b, Op::plain, out.middleRows(i * height(), height()));
-  }
-}
-
 /// a b = high + low, with a thousandth of the usual rounding error. Both factors are split into
 /// integers of 11 bits and a rest, and the integers' product is exact.
 class SplitProduct {
  public:
-  SplitProduct(BlockToeplitz a, Matrix b) : high_(a.rows(), b.cols()), low_(a.rows(), b.cols()) {
-    MatrixMap samples(b.data(), a.width(), b.size() / a.width());
-    const Vector b_steps = to_steps(samples);
-    a.blocks() *= b_steps.replicate(a.down() + a.across() - 1, 1).asDiagonal();
-    const Vector steps = to_steps(a.blocks()).replicate(a.down(), 1);
-    BlockToeplitz whole = a;
-    whole.blocks() = a.blocks().array().rint();
-    a.blocks() -= whole.blocks();
-
-    Matrix parts(b.rows(), 2 * b.cols());
-    parts << b.array().rint(), b.array() - b.array().rint();
-    Matrix products(a.rows(), parts.cols());
-    whole.times(parts, products);
-    a.times(b, low_);
-    high_ = steps.asDiagonal() * products.leftCols(b.cols()).array().rint().matrix();
-    low_ = steps.asDiagonal() * (low_ + products.rightCols(b.cols()));
-  }
+  SplitProduct(BlockToeplitz a, Matrix b);
 
   Matrix sum() const { return high_ + low_; }
-  Matrix less(const SplitProduct& other) const {
-    return (high_ - other.high_) + (low_ - other.low_);
-  }
+  Matrix less(const SplitProduct& other) const;
 
  private:
   // Divides each row by a power of two, which it returns, to leave it below 2¹¹.
-  static Vector to_steps(View rows) {
-    Vector steps = rows.cwiseAbs().rowwise().maxCoeff();
-    for (double& step : steps) step = std::ldexp(1.0, std::ilogb(std::max(step, 1e-290)) - 10);
-    rows = steps.cwiseInverse().asDiagonal() * rows;
-    return steps;
-  }
+  static Vector to_steps(View rows);
 
   Matrix high_;
   Matrix low_;
 };
 
 /// Reverses the order of the blocks of `height` rows.
-inline void reverse_blocks(View a, Index height) {
-  for (Index j = 0; j < a.cols(); ++j) {
-    double* column = a.col(j).data();
-    for (Index low = 0, high = a.rows() - height; low < high; low += height, high -= height) {
-      std::swap_ranges(column + low, column + low + height, column + high);
-    }
-  }
-}
+void reverse_blocks(View a, Index height);
 
 /// Reverses the order of the blocks of `width` columns.
-inline void reverse_column_blocks(View a, Index width) {
-  for (Index low = 0, high = a.cols() - width; low < high; low += width, high -= width) {
-    a.middleCols(low, width).swap(a.middleCols(high, width));
-  }
-}
+void reverse_column_blocks(View a, Index width);
 
 }  // namespace gaussib::linalg

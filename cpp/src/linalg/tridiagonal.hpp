@@ -7,7 +7,6 @@
 
 #include "linalg/reflectors.hpp"
 #include "linalg/small.hpp"
-#include "runtime/partner.hpp"
 
 namespace gaussib::linalg {
 
@@ -21,8 +20,7 @@ struct FusedState {
   double* v;  // The update a -= v wᵀ + w vᵀ is pending.
   double* w;
   double* u;  // the newest reflector
-  double* y;  // a u, in one part per thread
-  double* other_y;
+  double* y;  // a u
 };
 
 }  // namespace gaussib::linalg
@@ -40,144 +38,35 @@ enum class Reduction : std::uint8_t {
   two_stage,  // to a band by matrix products, then to tridiagonal by bulge chasing
 };
 
-inline Reduction best_reduction(Index n) {
-  return n <= 2300 ? Reduction::one_stage : Reduction::two_stage;
-}
+Reduction best_reduction(Index n);
+
+/// Fills the lower triangle of a symmetric matrix.
+using WriteLower = std::function<void(View)>;
 
 class Tridiagonal {
  public:
   Tridiagonal() = default;
 
   /// `write(View)` fills the lower triangle of the n x n matrix A.
-  template <class Write>
-  Tridiagonal(Index n, const Write& write, Reduction method, int threads)
-      : diagonal_(n),
-        subdiagonal_(n - 1),
-        padded_(round_up(n, simd::kMaxWidth)),
-        matrix_(padded_, padded_, Use::triangle) {
-    write(matrix_.topLeftCorner(n, n));
-    if (method == Reduction::two_stage && n > kBandwidth) {
-      reduce_to_band();
-      chase_bulges();
-    } else {
-      reduce_in_one_stage(threads);
-    }
-  }
+  Tridiagonal(Index n, const WriteLower& write, Reduction method, int threads);
 
   const Vector& diagonal() const { return diagonal_; }
   const Vector& subdiagonal() const { return subdiagonal_; }
 
   /// vectors = Q vectors.
-  void transform_back(View vectors, int threads) const {
-    const Index count = tau_.size();
-    if (!chase_.empty()) apply_in_turn(chase_, vectors, threads);
-    apply_reflectors(matrix_.block(size() - count, 0, count, count), tau_,
-                     vectors.bottomRows(count));
-  }
+  void transform_back(View vectors, int threads) const;
 
  private:
   Index size() const { return diagonal_.size(); }
 
-  void reduce_in_one_stage(int threads) {
-    constexpr Index kWorthSharing = 224;
-    const Index n = size();
-    tau_.resize(n - 1);
-    matrix_.bottomRows(padded_ - n).setZero();
-    for (Index i = 0; i < padded_; i += simd::kMaxWidth) {
-      mirror_lower(matrix_.block(i, i, simd::kMaxWidth, simd::kMaxWidth));
-    }
-    Storage<> work(padded_, 5);
-    work.setZero();
-    FusedState state{matrix_.data(), n,           padded_,     &work(0, 0),
-                     &work(0, 1),    &work(0, 2), &work(0, 3), &work(0, 4)};
-    const auto pass = GAUSSIB_DISPATCH(update_and_multiply);
-    Index j = 0;
-    Partner partner([&](int part) { pass(state, j, part, 2); },
-                    n > kWorthSharing + 64 ? threads : 1);
-    for (;; ++j) {
-      const double tau = GAUSSIB_DISPATCH(begin_column)(state, j);
-      diagonal_[j] = matrix_(j, j);
-      if (j + 1 == n) break;
-      subdiagonal_[j] = matrix_(j + 1, j);
-      tau_[j] = tau;
-      const Index parts = n - j > kWorthSharing ? 2 : 1;
-      if (parts == 2) {
-        partner.run_both();
-        check_interrupt();
-      } else {
-        if (n - j == kWorthSharing) partner.dismiss();
-        pass(state, j, 0, 1);
-      }
-      GAUSSIB_DISPATCH(finish_column)(state, j, tau, parts);
-      std::swap(state.v, state.u);
-      std::swap(state.w, state.y);
-    }
-  }
+  void reduce_in_one_stage();
 
-  void reduce_to_band() {
-    const Index n = size();
-    tau_.resize(n - kBandwidth);
-    for (Index j = 0; j + kBandwidth < n; j += kBandwidth) {
-      const Index rows = n - j - kBandwidth;
-      const Index count = std::min(rows, kBandwidth);
-      auto panel = matrix_.block(j + kBandwidth, j, rows, kBandwidth);
-      auto rest = matrix_.block(j + kBandwidth, j + kBandwidth, rows, rows);
-      factor_qr(panel, tau_.segment(j, count));
-      // Qᵀ A Q = A - V Wᵀ - W Vᵀ with Y = A V S⁻ᵀ and W = Y - V S⁻¹ Vᵀ Y / 2.
-      const BlockReflector q(panel, tau_.segment(j, count));
-      Matrix w(rows, count);
-      Matrix overlap(count, count);
-      multiply_symmetric(rest, q.v, w);
-      solve_triangular(Side::right, q.s, Op::transposed, w);
-      multiply(q.v, Op::transposed, w, Op::plain, overlap);
-      solve_triangular(Side::left, q.s, Op::plain, overlap);
-      multiply(q.v, Op::plain, overlap, Op::plain, w, -0.5, 1);
-      subtract_symmetrised(q.v, w, rest);
-      check_interrupt();
-    }
-  }
+  void reduce_to_band();
 
   // Sweep s clears column s, with one reflector per block of rows below it. Step b of sweep s + 1
   // needs only steps up to b + 1 of sweep s, so a group of sweeps moves down the band together and
   // stays in cache. For the same reason Q's steps can be stored block by block within a group.
-  void chase_bulges() {
-    constexpr Index kGroup = 32;
-    constexpr Index kStride = 2 * kBandwidth;  // Room for the bulge: entry (i, j) at i + j kStride.
-    const Index n = size();
-    Matrix band = Matrix::Zero(kStride + 1, n + kBandwidth);
-    for (Index j = 0; j < n; ++j) {
-      const Index length = std::min(kBandwidth + 1, n - j);
-      band.col(j).head(length) = matrix_.col(j).segment(j, length);
-    }
-    const auto blocks = [n](Index sweep) { return (n - sweep - 2) / kBandwidth + 1; };
-    Index slot = 0;
-    for (Index first = 0; first < n - 1; first += kGroup) slot += kGroup * blocks(first);
-    chase_.assign(static_cast<std::size_t>(slot), {});
-    chase_vectors_ = Buffer<>(slot * kBandwidth);
-
-    const auto step = GAUSSIB_DISPATCH(chase_step);
-    for (Index first = 0; first < n - 1; first += kGroup) {
-      slot -= kGroup * blocks(first);
-      for (Index time = 0; time < blocks(first) + kGroup; ++time) {
-        for (Index s = 0; s <= std::min(time, kGroup - 1); ++s) {
-          const Index block = time - s;
-          const Index row = first + s + 1 + block * kBandwidth;
-          if (row >= n) continue;
-          const Index place = slot + block * kGroup + kGroup - 1 - s;
-          Reflection* here = chase_.data() + place;
-          double* v = &chase_vectors_[place * kBandwidth];
-          const double tau =
-              step(band.data(), kStride, row, block > 0 ? here - kGroup : nullptr, v);
-          *here = {v, tau, static_cast<int>(row), static_cast<int>(std::min(kBandwidth, n - row))};
-        }
-      }
-      check_interrupt();
-    }
-    const auto is_identity = [](const Reflection& h) { return h.tau == 0; };
-    chase_.erase(std::remove_if(chase_.begin(), chase_.end(), is_identity), chase_.end());
-    diagonal_ = band.row(0).head(n);
-    subdiagonal_ = band.row(1).head(n - 1);
-  }
+  void chase_bulges();
 
   Vector diagonal_;
   Vector subdiagonal_;

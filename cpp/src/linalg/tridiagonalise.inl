@@ -16,20 +16,18 @@ inline void finish_two_sided(const double* v, double tau, double* y, Index size)
   for (Index i = 0; i < size; ++i) y[i] = tau * (y[i] - along * v[i]);
 }
 
-/// One pass over this part's share of the columns after `done`: a -= v wᵀ + w vᵀ, then y = a u.
+/// One pass over  the columns after `done`: a -= v wᵀ + w vᵀ, then y = a u.
 /// The blocks on the diagonal are whole, so every column starts on a SIMD boundary.
-inline void update_and_multiply(const linalg::FusedState& state, Index done, Index part,
-                                Index parts) {
+inline void update_and_multiply(const linalg::FusedState& state, Index done) {
   constexpr Index kColumns = kWidth == 8 ? 4 : 2;
   const Grid<double> a{state.matrix, state.padded};
   const Index size = state.padded;
   const double* v = state.v;
   const double* w = state.w;
   const double* u = state.u;
-  double* y = part == 0 ? state.y : state.other_y;
+  double* y = state.y;
   for (Index i = done / kWidth * kWidth; i < size; i += kWidth) store(y + i, Lanes{});
   for (Index j = (done + 1) / kColumns * kColumns; j < size; j += kColumns) {
-    if ((j / simd::kMaxWidth & (parts - 1)) != part) continue;
     const Index top = j / kWidth * kWidth;
     Lanes v_j[kColumns];
     Lanes w_j[kColumns];
@@ -70,11 +68,10 @@ inline double begin_column(const linalg::FusedState& state, Index j) {
   return size > 1 ? extract_reflector(column + 1, size - 1, state.u + j + 1) : 0;
 }
 
-/// Turns the parts of A u into the next update, w, which is left in the first part.
-inline void finish_column(const linalg::FusedState& state, Index j, double tau, Index parts) {
+/// Turns y = A u into the next update, w.
+inline void finish_column(const linalg::FusedState& state, Index j, double tau) {
   const Index top = j / kWidth * kWidth;
   const Index size = state.padded - top;
-  if (parts == 2) add_scaled(1, state.other_y + top, state.y + top, size);
   for (Index i = top; i <= j; ++i) state.y[i] = 0;
   finish_two_sided(state.u + top, tau, state.y + top, size);
 }

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "moments/block.hpp"
 #include "dense/whitened.hpp"
+#include "moments/block.hpp"
 
 #define GAUSSIB_KERNEL "moments/covariances.inl"
 #include "runtime/each_target.hpp"

@@ -183,7 +183,7 @@ class Moments {
 
   void note_type(const Trial& trial) {
     if (trial.series.is_float || trial.target.is_float) {
-      summary_.notes.resolution = linalg::kFloatEpsilon;
+      summary_.notes.resolution = kFloatEpsilon;
     }
   }
 

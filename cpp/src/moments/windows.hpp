@@ -5,9 +5,9 @@
 #include <array>
 #include <cstdlib>
 
-#include "runtime/targets.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/matrix.hpp"
+#include "runtime/targets.hpp"
 
 namespace gaussib {
 

@@ -15,9 +15,9 @@
 #include <cmath>
 #include <utility>
 
+#include "linalg/log_determinant.hpp"
 #include "recursive/powers.hpp"
 #include "recursive/recursive_input.hpp"
-#include "linalg/log_determinant.hpp"
 
 namespace gaussib::recursive {
 

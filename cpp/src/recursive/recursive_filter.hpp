@@ -8,9 +8,9 @@
 #include <string>
 #include <utility>
 
+#include "linalg/lyapunov.hpp"
 #include "recursive/powers.hpp"
 #include "recursive/recursion.hpp"
-#include "linalg/lyapunov.hpp"
 #include "runtime/stack.hpp"
 
 namespace gaussib {

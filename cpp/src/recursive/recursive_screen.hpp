@@ -106,7 +106,6 @@ inline Vector screen(const Search& search, View points, double least_gain, Index
                      int threads = 0) {
   require_memory(2 * volume({RoughDescent::kMemory, points.rows(), points.cols()}), "the search",
                  "use fewer restarts or states");
-  const lapack::SerialBlas serial;
   std::vector<RoughDescent> descents;
   descents.reserve(static_cast<std::size_t>(points.cols()));
   for (const auto& start : points.colwise()) descents.emplace_back(search, start, least_gain);
@@ -117,7 +116,7 @@ inline Vector screen(const Search& search, View points, double least_gain, Index
   Index steps = 0;
   do {
     steps = std::min(steps + round, most_steps);
-    parallel_for(points.cols(), 1, serial.callers(threads), [&](Index start, Index /*end*/) {
+    parallel_for(points.cols(), 1, threads, [&](Index start, Index /*end*/) {
       RoughDescent& descent = descents[static_cast<std::size_t>(start)];
       descent.run(steps);
       points.col(start) = descent.point();

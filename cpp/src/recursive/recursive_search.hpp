@@ -11,8 +11,8 @@
 #include <cmath>
 #include <utility>
 
-#include "recursive/recursive_score.hpp"
 #include "linalg/symmetric_eigen.hpp"
+#include "recursive/recursive_score.hpp"
 
 namespace gaussib::recursive {
 

@@ -4,8 +4,8 @@
 #include <memory>
 #include <utility>
 
-#include "theory/curve.hpp"
 #include "results/encoder.hpp"
+#include "theory/curve.hpp"
 #include "theory/score.hpp"
 
 namespace gaussib {

@@ -3,10 +3,10 @@
 
 #include <random>
 
-#include "theory/code.hpp"
-#include "results/layout.hpp"
-#include "theory/point.hpp"
 #include "linalg/fir.hpp"
+#include "results/layout.hpp"
+#include "theory/code.hpp"
+#include "theory/point.hpp"
 
 namespace gaussib {
 

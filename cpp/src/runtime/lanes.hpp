@@ -7,8 +7,8 @@
 #include <cstring>
 #include <type_traits>
 
-#include "runtime/targets.hpp"
 #include "runtime/matrix.hpp"
+#include "runtime/targets.hpp"
 
 #define GAUSSIB_KERNEL "runtime/lanes.inl"
 #include "runtime/each_target.hpp"

@@ -12,37 +12,13 @@
 #include "runtime/errors.hpp"
 #include "runtime/matrix.hpp"
 
-#ifndef _WIN32
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <unistd.h>
-#endif
-
 namespace gaussib {
 
-/// The machine's memory in bytes, or the process's address-space limit if that is lower.
-inline double memory_limit() {
-#ifdef _WIN32
-  return kInfinity;
-#else
-  rlimit cap{};
-  getrlimit(RLIMIT_AS, &cap);
-  const double physical =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  return std::min(physical, static_cast<double>(cap.rlim_cur));
-#endif
-}
+/// The machine's memory in bytes, or less if a cgroup or the address-space limit says so.
+double memory_limit();
 
 /// Refuses a job of `doubles` numbers that cannot fit, before any of it is allocated.
-inline void require_memory(double doubles, const char* job, const char* remedy) {
-  constexpr double kAlwaysFits = 1e7;
-  if (doubles < kAlwaysFits) return;
-  const double bytes = 8 * doubles;
-  const double limit = memory_limit();
-  if (bytes <= limit) return;
-  refuse(job, " would need ", std::ceil(bytes / 1e8) / 10, " GB (", bytes, " bytes), but only ",
-         std::floor(limit / 1e8) / 10, " GB of memory is available; ", remedy);
-}
+void require_memory(double doubles, const char* job, const char* remedy);
 
 inline constexpr std::size_t kPage = 4096;
 inline constexpr std::size_t kHugePage = std::size_t{1} << 21;
@@ -50,6 +26,8 @@ inline constexpr std::size_t kHugePage = std::size_t{1} << 21;
 /// How much of an allocation will be written. Huge pages cost far less to fault in, but small ones
 /// let the unused triangle of a large matrix take no memory.
 enum class Use : std::uint8_t { whole, triangle };
+
+void ask_for_huge_pages(void* start, std::size_t bytes);
 
 /// Uninitialised storage, aligned for any SIMD width.
 template <class T = double>
@@ -65,9 +43,7 @@ class Buffer {
     block_.reset(::operator new(space));
     void* start = block_.get();
     data_ = static_cast<T*>(std::align(alignment, bytes, start, space));
-#ifdef MADV_HUGEPAGE
-    if (huge) madvise(start, bytes, MADV_HUGEPAGE);
-#endif
+    if (huge) ask_for_huge_pages(start, bytes);
   }
 
   T* data() { return data_; }

@@ -6,8 +6,8 @@
 #include <limits>
 #include <utility>
 
-#include "linalg/products.hpp"
 #include "dense/options.hpp"
+#include "linalg/products.hpp"
 
 namespace gaussib {
 
@@ -24,9 +24,7 @@ struct Readout {
   Index channels() const { return signal.rows(); }
 
   /// The observation z = C x + ε itself.
-  static Readout observing(const ConstView& observation) {
-    return {observation, Matrix::Identity(observation.rows(), observation.rows())};
-  }
+  static Readout observing(const ConstView& observation);
 };
 
 /// Refuses weights on variables of these variances if a row's variance would leave double's range.
@@ -66,28 +64,7 @@ struct Predicted {
   /// matrix x
   static Predicted weights(Matrix matrix) { return {Kind::weights, 0, std::move(matrix)}; }
 
-  Readout readout(const ConstView& observation) const {
-    const Index channels = observation.rows();
-    const Index states = observation.cols();
-    const auto clean = [&](const Matrix& rows) {
-      return Readout{rows, Matrix::Zero(rows.rows(), channels)};
-    };
-    if (kind == Kind::observation) return Readout::observing(observation);
-    if (kind == Kind::signal) return clean(observation);
-    if (kind == Kind::state) return clean(Matrix::Identity(states, states));
-    if (kind == Kind::channel) {
-      if (index < 0 || index >= channels) {
-        refuse("target must be a channel from 0 to ", channels - 1, "; found ", index);
-      }
-      return {observation.row(index), Vector::Unit(channels, index).transpose()};
-    }
-    if (matrix.cols() != states || matrix.rows() == 0) {
-      refuse("target must have rows of ", states, " weights, one for each hidden variable; found ",
-             matrix.rows(), " x ", matrix.cols());
-    }
-    linalg::require_finite(strided(matrix), "target");
-    return clean(matrix);
-  }
+  Readout readout(const ConstView& observation) const;
 };
 
 /// X is (z[t], ..., z[t - past + 1]) and Y is the target from t + lag to t + lag + future - 1.
@@ -97,25 +74,10 @@ struct Horizon {
   Index lag = 1;
   Predicted target{};
 
-  void validate() const {
-    for (const auto& [name, length] : {std::pair{"past", past}, std::pair{"future", future}}) {
-      if (length < 1 || (length > kLongestWindow && length != kForever)) {
-        refuse(name, " must be from 1 to ", kLongestWindow, ", or infinite; found ", length);
-      }
-    }
-    if (lag < -kLongestWindow || lag > kLongestWindow)
-      refuse("lag must be within ±", kLongestWindow, "; found ", lag);
-  }
+  void validate() const;
 };
 
 /// A checked covariance's root: cov = root rootᵀ, with one column for each independent variable.
-inline Matrix covariance_root(const ConstView& cov, const char* name, double precision) {
-  const StridedMap given = strided(cov);
-  const Tolerance tolerance(cov.rows(), std::max(precision, apparent_precision({&given})));
-  const Whitener<> whitener(given, name, tolerance);
-  Matrix root = Matrix::Identity(cov.rows(), whitener.rank());
-  if (root.size() > 0) whitener.colour(root);
-  return root;
-}
+Matrix covariance_root(const ConstView& cov, const char* name, double precision);
 
 }  // namespace gaussib

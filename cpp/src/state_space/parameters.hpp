@@ -7,8 +7,8 @@
 #include <initializer_list>
 #include <stdexcept>
 
-#include "state_space/horizon.hpp"
 #include "runtime/stack.hpp"
+#include "state_space/horizon.hpp"
 
 namespace gaussib {
 
@@ -21,8 +21,8 @@ Stack checked_stack(const StackView& view, const Shape& batch, Errors errors, co
   require_memory(volume(distinct) * entries, "the batch of processes", "make it in parts");
   Stack stack(view, batch);
   const Index chunk = chunk_size(2 + entries);
-  const lapack::SerialBlas serial(stack.count() > chunk);
-  parallel_for(stack.count(), chunk, serial.callers(0), [&](Index begin, Index end) {
+
+  parallel_for(stack.count(), chunk, 0, [&](Index begin, Index end) {
     stack.fill(view, begin, end);
     for (Index i = begin; i < end; ++i) {
       try {
@@ -37,103 +37,32 @@ Stack checked_stack(const StackView& view, const Shape& batch, Errors errors, co
   return stack;
 }
 
-inline Stack finite_stack(const StackView& view, const Shape& batch, const char* name,
-                          Errors errors) {
-  return checked_stack(view, batch, errors,
-                       [&](const ConstMatrixMap& a) { linalg::require_finite(strided(a), name); });
-}
+Stack finite_stack(const StackView& view, const Shape& batch, const char* name, Errors errors);
 
-inline double precision_of(const StackView& view) {
-  return view.is_float ? linalg::kFloatEpsilon : kEpsilon;
-}
+double precision_of(const StackView& view);
 
-/// A quick test that passes most small covariances: the symmetric ones that are definite but for
-/// variables that are exactly constant.
-inline bool is_clearly_covariance(const ConstMatrixMap& cov) {
-  constexpr Index kLargest = 16;
-  const Index n = cov.rows();
-  if (n > kLargest) return false;
-  std::array<double, kLargest * kLargest> numbers;
-  const baseline::Grid<double> rest{numbers.data(), n};
-  for (Index j = 0; j < n; ++j) {
-    for (Index i = j; i < n; ++i) {
-      if (cov(i, j) != cov(j, i) || !std::isfinite(cov(i, j))) return false;
-      rest(i, j) = cov(i, j);
-    }
-  }
-  for (Index j = 0; j < n; ++j) {
-    if (!(rest(j, j) >= 0)) return false;
-    for (Index k = j + 1; k < n; ++k) {
-      if (rest(k, j) == 0) continue;
-      const double weight = rest(k, j) / rest(j, j);
-      for (Index i = k; i < n; ++i) rest(i, k) -= weight * rest(i, j);
-    }
-  }
-  return true;
-}
+Stack covariance_stack(const StackView& view, const Shape& batch, Index size, const char* name,
+                       Errors errors);
 
-inline Stack covariance_stack(const StackView& view, const Shape& batch, Index size,
-                              const char* name, Errors errors) {
-  if (view.rows != size || view.cols != size) {
-    refuse(name, " must be ", size, " x ", size, "; found ", view.rows, " x ", view.cols);
-  }
-  return checked_stack(view, batch, errors, [&](const ConstMatrixMap& cov) {
-    if (!is_clearly_covariance(cov)) covariance_root(cov, name, precision_of(view));
-  });
-}
+void require_numbers(const StackView& view, const char* name);
 
-inline void require_numbers(const StackView& view, const char* name) {
-  if (view.rows == 1 && view.cols == 1) return;
-  refuse(name, " must hold 1 x 1 matrices; found ", view.rows, " x ", view.cols);
-}
-
-inline Stack positive_stack(const StackView& view, const Shape& batch, const char* name,
-                            Errors errors = Errors::raise) {
-  require_numbers(view, name);
-  return checked_stack(view, batch, errors, [&](const ConstMatrixMap& value) {
-    if (value(0, 0) > 0 && std::isfinite(value(0, 0))) return;
-    refuse(name, " must be positive and finite; found ", value(0, 0));
-  });
-}
+Stack positive_stack(const StackView& view, const Shape& batch, const char* name,
+                     Errors errors = Errors::raise);
 
 /// The shape that the views broadcast to. Null ones are skipped.
-inline Shape common_shape(std::initializer_list<const StackView*> views) {
-  Shape common;
-  for (const StackView* view : views) {
-    if (view != nullptr) common = broadcast(common, view->shape, "the parameters");
-  }
-  return common;
-}
+Shape common_shape(std::initializer_list<const StackView*> views);
 
 /// z = C x + ε. An empty `observation` stands for the identity, an empty `sensor_cov` for zero.
 struct Sensor {
   Stack observation;
   Stack cov;
 
-  Sensor(StackView weights, StackView noise, Index hidden, const Shape& batch, Errors errors) {
-    const Matrix identity = Matrix::Identity(is_absent(weights) ? hidden : 0, hidden);
-    if (is_absent(weights)) weights = StackView::of(identity);
-    if (weights.cols != hidden || weights.rows == 0) {
-      refuse("observation must have rows of ", hidden,
-             " weights, one for each hidden variable; found ", weights.rows, " x ", weights.cols);
-    }
-    const Matrix zero = Matrix::Zero(weights.rows, weights.rows);
-    observation = finite_stack(weights, batch, "observation", errors);
-    cov = covariance_stack(is_absent(noise) ? StackView::of(zero) : noise, batch, weights.rows,
-                           "sensor_cov", errors);
-  }
+  Sensor(StackView weights, StackView noise, Index hidden, const Shape& batch, Errors errors);
 
   Index channels() const { return observation.view().rows; }
 
   /// Whether z = x in every problem.
-  bool is_perfect() const {
-    bool perfect = channels() == observation.view().cols;
-    for (Index i = 0; perfect && i < observation.count(); ++i) {
-      perfect = observation.distinct(i).isIdentity(0);
-    }
-    for (Index i = 0; perfect && i < cov.count(); ++i) perfect = cov.distinct(i).isZero(0);
-    return perfect;
-  }
+  bool is_perfect() const;
 
  private:
   static bool is_absent(const StackView& view) { return view.rows == 0 && view.cols == 0; }

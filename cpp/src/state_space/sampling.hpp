@@ -24,12 +24,7 @@ Normals normals_from(Engine& engine) {
 }
 
 /// Room for a path, channels x length.
-inline Matrix empty_path(Index channels, Index length) {
-  if (length < 0) refuse("length must be at least 0; found ", length);
-  require_memory(2 * static_cast<double>(channels) * static_cast<double>(length), "the sample",
-                 "draw a shorter one");
-  return {channels, length};
-}
+Matrix empty_path(Index channels, Index length);
 
 namespace detail {
 
@@ -40,71 +35,13 @@ struct Run {
   Matrix inlet;
   Matrix seen;
 
-  Run twice() const {
-    using linalg::times;
-    const Index s = carry.rows();
-    const Index rows = seen.rows();
-    const Index noises = inlet.cols();
-    Run both{times(carry, carry), Matrix(s, 2 * noises), Matrix(2 * rows, s + 2 * noises)};
-    both.inlet << times(carry, inlet), inlet;
-    both.seen << seen, Matrix::Zero(rows, noises), times(seen.leftCols(s), carry),
-        times(seen.leftCols(s), inlet), seen.rightCols(noises);
-    return both;
-  }
+  Run twice() const;
 };
 
 }  // namespace detail
 
 /// Fills `out`, channels x length, with a path that starts in the stationary state. The state is
 /// followed only from run to run, so that matrix products do most of the work.
-inline void draw_path(const LinearModel& model, Index problem, const Normals& normals,
-                      MatrixMap out) {
-  using linalg::Op;
-  using linalg::times;
-  if (model.failed(problem)) {
-    out.setConstant(kNaN);
-    return;
-  }
-  const lapack::SerialBlas serial;
-  const Index s = model.states;
-  const Index d = out.rows();
-  const detail::Stretches stretches(model, problem);
-  const Matrix& process = stretches.own_process_root();
-  const Matrix& sensor = stretches.sensor_root();
-  const Matrix observation = stretches.own_weights(model.sensor.observation[problem]);
-  const Index noises = process.cols() + sensor.cols();
-  detail::Run run{stretches.own_transition(), Matrix::Zero(s, noises), Matrix(d, s + noises)};
-  run.inlet.leftCols(process.cols()) = process;
-  run.seen << times(observation, run.carry), times(observation, process), sensor;
-  Index steps = 1;
-  for (; steps * steps * d * (noises + 1) < 4 * s * s + 200 && out.cols() > steps * (s + 64);
-       steps *= 2) {
-    run = run.twice();
-  }
-
-  const auto dot = GAUSSIB_DISPATCH(dot);
-  const Matrix rows = run.carry.transpose();
-  const Index piece = steps * std::max<Index>(16384 / (steps * (noises + d) + s), 64);
-  Vector last = linalg::inner_products(stretches.own_state_root(), normals(s, 1));
-  for (Index first = 0; first < out.cols(); first += piece) {
-    const Index length = std::min(piece, out.cols() - first);
-    const Index count = (length + steps - 1) / steps;
-    Matrix drawn = normals(noises, length);
-    drawn.conservativeResize(noises, count * steps);
-    drawn.rightCols(count * steps - length).setZero();
-    const ConstMatrixMap noise(drawn.data(), noises * steps, count);
-    Matrix states(s, count + 1);
-    states.col(0) = last;
-    linalg::multiply(run.inlet, Op::plain, noise, Op::plain, states.rightCols(count));
-    for (Index t = 0; t < count; ++t) {
-      for (Index i = 0; i < s; ++i) states(i, t + 1) += dot(rows.col(i).data(), &states(0, t), s);
-    }
-    last = states.col(count);
-    Matrix samples = times(run.seen.leftCols(s), states.leftCols(count));
-    linalg::multiply(run.seen.rightCols(noise.rows()), Op::plain, noise, Op::plain, samples, 1, 1);
-    std::copy_n(samples.data(), d * length, &out(0, first));
-    check_interrupt();
-  }
-}
+void draw_path(const LinearModel& model, Index problem, const Normals& normals, MatrixMap out);
 
 }  // namespace gaussib

@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
+#include "dense/small.hpp"
 #include "state_space/stacked_modes.hpp"
 #include "state_space/state_modes.hpp"
-#include "dense/small.hpp"
 
 namespace gaussib {
 
@@ -92,7 +92,6 @@ class StateSource final : public WindowSource {
       out.bottomRows(out.rows() - held_rows_).setZero();
       return;
     }
-    const lapack::SerialBlas serial(model_->states < kWorthThreads);
     if (only_) {
       only_->vectors(out);
     } else if (const auto modes = is_plain_[problem] ? stacked(problem) : std::nullopt) {
@@ -113,7 +112,6 @@ class StateSource final : public WindowSource {
 
  private:
   using Kind = Predicted::Kind;
-  static constexpr Index kWorthThreads = 160;
 
   void require_target_in_range() const {
     for (Index problem = 0; problem < count_; ++problem) {
@@ -198,11 +196,9 @@ class StateSource final : public WindowSource {
       }
     }
     if (others.empty()) return;
-    const lapack::SerialBlas serial(others.size() > 1 || threads == 1 ||
-                                    std::max(states, modes_) < kWorthThreads);
     std::mutex mutex;
-    parallel_for(static_cast<Index>(others.size()), chunk_size(3e4 + 100 * cube),
-                 serial.callers(threads), [&](Index begin, Index end) {
+    parallel_for(static_cast<Index>(others.size()), chunk_size(3e4 + 100 * cube), threads,
+                 [&](Index begin, Index end) {
                    for (Index i = begin; i < end; ++i) {
                      const Index problem = others[static_cast<std::size_t>(i)];
                      is_plain_[problem] = solve_by_stacking(problem);

@@ -4,10 +4,8 @@
 #include <memory>
 #include <utility>
 
-#include "state_space/amended_modes.hpp"
 #include "state_space/kalman.hpp"
 #include "state_space/sampling.hpp"
-#include "state_space/state_source.hpp"
 
 namespace gaussib {
 
@@ -17,84 +15,47 @@ namespace gaussib {
 class StateSpace {
  public:
   StateSpace(const ConstView& transition, const ConstView& process_cov,
-             const ConstView& observation = Matrix(), const ConstView& sensor_cov = Matrix())
-      : StateSpace(batch(StackView::of(transition), StackView::of(process_cov),
-                         StackView::of(observation), StackView::of(sensor_cov))) {}
+             const ConstView& observation = Matrix(), const ConstView& sensor_cov = Matrix());
 
   /// The batch axes of the arguments broadcast. Under Errors::nan, a process that is unstable or
   /// has a bad parameter gives NaN in every result.
   static StateSpace batch(const StackView& transition, const StackView& process_cov,
                           const StackView& observation = {}, const StackView& sensor_cov = {},
-                          Errors errors = Errors::raise) {
-    return StateSpace(std::make_shared<LinearModel>(transition, process_cov, nullptr, observation,
-                                                    sensor_cov, errors));
-  }
+                          Errors errors = Errors::raise);
 
   /// The exact samples, dt apart, of dx = drift x dt + noise of covariance diffusion_cov dt.
   static StateSpace from_sde(const ConstView& drift, const ConstView& diffusion_cov, double dt,
                              const ConstView& observation = Matrix(),
-                             const ConstView& sensor_cov = Matrix()) {
-    return batch_from_sde(StackView::of(drift), StackView::of(diffusion_cov),
-                          StackView::packed(&dt, 1, 1, {}), StackView::of(observation),
-                          StackView::of(sensor_cov));
-  }
+                             const ConstView& sensor_cov = Matrix());
 
   /// `dt` holds 1 x 1 matrices.
   static StateSpace batch_from_sde(const StackView& drift, const StackView& diffusion_cov,
                                    const StackView& dt, const StackView& observation = {},
-                                   const StackView& sensor_cov = {},
-                                   Errors errors = Errors::raise) {
-    return StateSpace(
-        std::make_shared<LinearModel>(drift, diffusion_cov, &dt, observation, sensor_cov, errors));
-  }
+                                   const StackView& sensor_cov = {}, Errors errors = Errors::raise);
 
   const LinearModel& model() const { return *model_; }
   const Shape& shape() const { return model_->shape; }
   Index states() const { return model_->states; }
   Index channels() const { return model_->sensor.channels(); }
 
-  ConstMatrixMap transition(Index problem = 0) const {
-    return model_->transition[checked(problem)];
-  }
-  ConstMatrixMap process_cov(Index problem = 0) const {
-    return model_->process_cov[checked(problem)];
-  }
-  ConstMatrixMap observation(Index problem = 0) const {
-    return model_->sensor.observation[checked(problem)];
-  }
-  ConstMatrixMap sensor_cov(Index problem = 0) const {
-    return model_->sensor.cov[checked(problem)];
-  }
+  ConstMatrixMap transition(Index problem = 0) const;
+  ConstMatrixMap process_cov(Index problem = 0) const;
+  ConstMatrixMap observation(Index problem = 0) const;
+  ConstMatrixMap sensor_cov(Index problem = 0) const;
 
   /// The stationary covariance of x.
   ConstMatrixMap state_cov(Index problem = 0) const { return model_->state_cov[checked(problem)]; }
 
   /// E[z[t+k] z[t]ᵀ] side by side, for k < lags.
-  Matrix autocov(Index lags, Index problem = 0) const {
-    const LaggedMoments moments = model_->moments(checked(problem));
-    return moments.autocov(moments.observed(), lags);
-  }
+  Matrix autocov(Index lags, Index problem = 0) const;
 
   Kalman kalman(Index problem = 0) const { return kalman_filter(*model_, checked(problem)); }
 
   /// Every problem of the batch. A window of length kForever is cut where more would change
   /// nothing.
-  Batch bottlenecks(const Horizon& horizon = {}, Options options = {}) const {
-    horizon.validate();
-    options.validate();
-    if (model_->errors == Errors::nan) options.errors = Errors::nan;
-    const auto whole = std::make_shared<const StateSource>(model_, horizon, options.threads);
-    std::shared_ptr<const Source> source = whole;
-    if (options.modes < whole->sizes().modes) {
-      source = std::make_shared<AmendedModes>(whole, count_of(shape()), options.modes);
-    }
-    return Batch(source, shape(), options).with_layout({whole->windows().past, {}, {}});
-  }
+  Batch bottlenecks(const Horizon& horizon = {}, Options options = {}) const;
 
-  Bottleneck bottleneck(const Horizon& horizon = {}, const Options& options = {}) const {
-    if (!shape().empty()) refuse("a batch of shape ", to_text(shape()), " needs bottlenecks()");
-    return bottlenecks(horizon, options)[0];
-  }
+  Bottleneck bottleneck(const Horizon& horizon = {}, const Options& options = {}) const;
 
   /// A path of z, time x channels, from a standard random engine.
   template <class Engine>
@@ -108,10 +69,7 @@ class StateSpace {
  private:
   explicit StateSpace(std::shared_ptr<const LinearModel> model) : model_(std::move(model)) {}
 
-  Index checked(Index problem) const {
-    if (problem < 0 || problem >= count_of(shape())) throw std::out_of_range("no such process");
-    return problem;
-  }
+  Index checked(Index problem) const;
 
   std::shared_ptr<const LinearModel> model_;
 };

@@ -9,10 +9,10 @@
 #include <stdexcept>
 #include <utility>
 
+#include "dense/leading.hpp"
 #include "linalg/schur.hpp"
 #include "stationary/sharpened.hpp"
 #include "stationary/white_channels.hpp"
-#include "dense/leading.hpp"
 
 namespace gaussib {
 
@@ -266,11 +266,11 @@ class StationarySource final : public WindowSource {
 inline std::shared_ptr<const Source> solve_windows(const LaggedWindows& windows,
                                                    const Options& options) {
   constexpr Index kWorthStructure = 128;
+  const ThreadLimit limit(options.threads);
   const Index n = windows.horizon.past * windows.input.channels();
   const Index m = windows.horizon.future * windows.target.channels();
   const bool tries_structure = options.modes != kAllModes || 8 * std::min(n, m) <= std::max(n, m);
   if (tries_structure && std::max(n, m) >= kWorthStructure) {
-    const lapack::SerialBlas serial(options.threads == 1 || n < 16384);
     auto source = std::make_shared<StationarySource>(windows, options.modes, options.precision);
     if (source->found()) {
       return SharpenedModes::of(source, windows,
@@ -295,7 +295,6 @@ inline std::shared_ptr<const Source> solve_windows(const LaggedWindows& windows,
   } catch (const std::invalid_argument& error) {
     refuse("autocov is not positive semidefinite over these windows: ", error.what());
   }
-  const lapack::SerialBlas serial(options.threads == 1 || m < 512);
   std::optional<bool> is_factored;
   return SharpenedModes::of(dense, windows, [&](Matrix b) {
     if (!is_factored) is_factored = linalg::cholesky(y);

@@ -76,64 +76,19 @@ class CurveWriter {
   }
 
   /// Writes what is pending. Call it last.
-  void flush() {
-    for (std::size_t i = pending_; i % simd::kMaxWidth != 0; ++i) {
-      pending_segments_[i] = &kFailed;
-      pending_values_[i] = 0;
-    }
-    const auto evaluate = axis_ == Axis::beta   ? GAUSSIB_DISPATCH(points_on<Axis::beta>)
-                          : axis_ == Axis::rate ? GAUSSIB_DISPATCH(points_on<Axis::rate>)
-                                                : GAUSSIB_DISPATCH(points_on<Axis::relevance>);
-    evaluate(pending_segments_.data(), pending_values_.data(), static_cast<Index>(pending_), out_);
-    out_ = out_.from(static_cast<Index>(pending_));
-    pending_ = 0;
-  }
+  void flush();
 
  private:
   static constexpr std::size_t kBlock = 128;
   static constexpr Segment kFailed = {0, kNaN, kNaN, kNaN, kNaN, kNaN, kNaN};
 
   // Pending points refer to segments_, which therefore moves only when none is pending.
-  void start_table(const CurveWalk& walk) {
-    const auto most = static_cast<std::size_t>(walk.modes() + 1);
-    if (segments_.size() + most > segments_.capacity()) {
-      flush();
-      segments_.clear();
-      segments_.reserve(most + kBlock);
-      ends_.reserve(most);
-    }
-    segments_.push_back(walk.segment());
-    ends_.assign(1, walk.end());
-  }
+  void start_table(const CurveWalk& walk);
 
-  void extend_table(CurveWalk& walk, double value) {
-    while (value > walk.end() && walk.can_advance()) {
-      walk.advance();
-      segments_.push_back(walk.segment());
-      ends_.push_back(walk.end());
-    }
-  }
+  void extend_table(CurveWalk& walk, double value);
 
   // Binary searches, all in step and without branches, among the segments that the range spans.
-  void locate(const double* values, std::size_t count, Range range, const Segment** found) const {
-    const auto low = std::lower_bound(ends_.begin(), ends_.end() - 1, range.least);
-    const auto high = std::lower_bound(low, ends_.end() - 1, range.most);
-    const Segment* first = &segments_.back() - (ends_.end() - 1 - low);
-    if (low == high) {
-      std::fill_n(found, count, first);
-      return;
-    }
-    std::array<std::size_t, kBlock> offsets;
-    std::fill_n(offsets.begin(), count, 0);
-    const double* ends = &*low;
-    for (auto length = static_cast<std::size_t>(high - low + 1); length > 1; length -= length / 2) {
-      const std::size_t half = length / 2;
-      for (std::size_t i = 0; i < count; ++i) {
-        offsets[i] += half & -static_cast<std::size_t>(ends[offsets[i] + half - 1] < values[i]);
-      }
-    }
-    for (std::size_t i = 0; i < count; ++i) found[i] = first + offsets[i];
-  }
+  void locate(const double* values, std::size_t count, Range range, const Segment** found) const;
 
   Axis axis_;
   CurveArrays out_;
@@ -147,8 +102,6 @@ class CurveWriter {
 inline constexpr Index kPlotPoints = 256;
 
 /// Rates for a plot, closer together where the curve bends most.
-inline Vector plot_rates(const Spectrum& spectrum) {
-  return Vector::LinSpaced(kPlotPoints, 0, 1).array().square() * plot_range(spectrum);
-}
+Vector plot_rates(const Spectrum& spectrum);
 
 }  // namespace gaussib

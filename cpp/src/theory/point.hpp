@@ -5,9 +5,9 @@
 #include <cmath>
 #include <cstdint>
 
-#include "theory/spectrum.hpp"
-#include "runtime/lanes.hpp"
 #include "runtime/errors.hpp"
+#include "runtime/lanes.hpp"
+#include "theory/spectrum.hpp"
 
 namespace gaussib {
 

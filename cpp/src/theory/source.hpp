@@ -1,8 +1,8 @@
 // What the bottleneck needs to know of a problem, or of a batch of problems of one size.
 #pragma once
 
-#include "theory/spectrum.hpp"
 #include "linalg/backend.hpp"
+#include "theory/spectrum.hpp"
 
 namespace gaussib {
 
@@ -40,10 +40,7 @@ class Source {
   virtual void vectors(Index problem, View out) const = 0;
 
   /// The same, each times its weight.
-  virtual void weighted_vectors(Index problem, const ConstVectorView& weights, View out) const {
-    vectors(problem, out);
-    for (Index i = 0; i < out.cols(); ++i) out.col(i) *= weights[i];
-  }
+  virtual void weighted_vectors(Index problem, const ConstVectorView& weights, View out) const;
 
   /// Every problem's vectors, one problem after another, if the source keeps them so; else null.
   virtual const double* all_vectors() const { return nullptr; }
@@ -52,11 +49,7 @@ class Source {
   virtual void cov_y(Index problem, View out) const = 0;
 
   /// Σyx, m x n
-  virtual void cov_yx(Index problem, View out) const {
-    Scratch identity(out.cols(), out.cols());
-    identity.setIdentity();
-    times_cov_yx(problem, identity, out);
-  }
+  virtual void cov_yx(Index problem, View out) const;
 
   /// out = Σx b
   virtual void times_cov_x(Index problem, const ConstView& b, View out) const = 0;
@@ -66,31 +59,10 @@ class Source {
 
   /// out = bᵀ Σx|y b. This version needs all the modes, and keeps the digits of a small λ:
   /// with c = Vᵀ Σx b and r = b - V c, it is rᵀ Σx r + cᵀ diag(λ) c.
-  virtual void conditional(Index problem, const ConstView& b, View out) const {
-    using linalg::multiply;
-    using linalg::Op;
-    const Spectrum modes = spectrum(problem);
-    Scratch v(b.rows(), modes.count);
-    Scratch product(b.rows(), b.cols());
-    Scratch rest(b.rows(), b.cols());
-    Scratch along(modes.count, b.cols());
-    vectors(problem, v);
-    times_cov_x(problem, b, product);
-    multiply(v, Op::transposed, product, Op::plain, along);
-    rest = b;
-    multiply(v, Op::plain, along, Op::plain, rest, -1, 1);
-    times_cov_x(problem, rest, product);
-    multiply(rest, Op::transposed, product, Op::plain, out);
-    for (Index i = 0; i < modes.count; ++i) along.row(i) *= std::sqrt(modes.eigenvalues[i]);
-    multiply(along, Op::transposed, along, Op::plain, out, 1, 1);
-  }
+  virtual void conditional(Index problem, const ConstView& b, View out) const;
 
   /// The modes that one problem really has, without the padding of a batch.
-  Index mode_count(Index problem) const {
-    const Ranks rank = ranks(problem);
-    return spectrum(problem).failed() ? sizes().modes
-                                      : std::min<Index>({sizes().modes, rank.x, rank.y});
-  }
+  Index mode_count(Index problem) const;
 };
 
 }  // namespace gaussib

@@ -1,15 +1,17 @@
 // The operations of backend.hpp, without LAPACK. Triangles are split until little is left to Eigen.
-#pragma once
 
-#include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
 #include <Eigen/QR>
 #include <stdexcept>
 
+#include "linalg/backend_table.hpp"
 #include "linalg/general_product.hpp"
 
-namespace gaussib::linalg {
-namespace detail {
+namespace gaussib::linalg::detail {
+
+namespace {
+
+constexpr Index kLeaf = 24;
 
 /// Calls use(op(a)).
 template <class Use>
@@ -22,15 +24,14 @@ void with_op(const ConstView& a, Op op, const Use& use) {
 }
 
 /// Products of this many multiplications are left to Eigen, and stay off the heap.
-inline constexpr Index kModest = Index{16} * 16 * 32;
+constexpr Index kModest = Index{16} * 16 * 32;
 
-inline StridedMap with_strides(const ConstView& a, Op op) {
+StridedMap with_strides(const ConstView& a, Op op) {
   return op == Op::plain ? strided(a) : strided(a.transpose());
 }
 
 /// The lower triangle of out += scale op(a) op(b)ᵀ.
-inline void add_lower_product(const ConstView& a, const ConstView& b, Op op, View out,
-                              double scale) {
+void add_lower_product(const ConstView& a, const ConstView& b, Op op, View out, double scale) {
   const Index n = out.rows();
   if (n <= 2 * kLeaf) {
     Scratch square(n, n);
@@ -48,11 +49,8 @@ inline void add_lower_product(const ConstView& a, const ConstView& b, Op op, Vie
                     scale);
 }
 
-}  // namespace detail
-
-inline void multiply_large(const ConstView& a, Op op_a, const ConstView& b, Op op_b, View out,
-                           double scale, double keep) {
-  using namespace detail;
+void eigen_multiply(const ConstView& a, Op op_a, const ConstView& b, Op op_b, View out,
+                    double scale, double keep) {
   if (keep == 0) {
     out.setZero();
   } else if (keep != 1) {
@@ -67,35 +65,36 @@ inline void multiply_large(const ConstView& a, Op op_a, const ConstView& b, Op o
   });
 }
 
-inline void multiply_symmetric(const ConstView& s, const ConstView& b, View out) {
-  if (s.rows() <= 2 * detail::kLeaf) {
+void eigen_multiply_symmetric(const ConstView& s, const ConstView& b, View out) {
+  if (s.rows() <= 2 * kLeaf) {
     multiply(Matrix(s.selfadjointView<Eigen::Lower>()), Op::plain, b, Op::plain, out);
     return;
   }
-  const Index half = detail::half_of(s.rows());
+  const Index half = half_of(s.rows());
   const Index rest = s.rows() - half;
   const auto coupling = s.bottomLeftCorner(rest, half);
-  multiply_symmetric(s.topLeftCorner(half, half), b.topRows(half), out.topRows(half));
-  multiply_symmetric(s.bottomRightCorner(rest, rest), b.bottomRows(rest), out.bottomRows(rest));
+  eigen_multiply_symmetric(s.topLeftCorner(half, half), b.topRows(half), out.topRows(half));
+  eigen_multiply_symmetric(s.bottomRightCorner(rest, rest), b.bottomRows(rest),
+                           out.bottomRows(rest));
   multiply(coupling, Op::transposed, b.bottomRows(rest), Op::plain, out.topRows(half), 1, 1);
   multiply(coupling, Op::plain, b.topRows(half), Op::plain, out.bottomRows(rest), 1, 1);
 }
 
-inline void gram_large(const ConstView& a, Op op, View out, double scale, double keep) {
+void eigen_gram(const ConstView& a, Op op, View out, double scale, double keep) {
   if (keep == 0) {
     out.triangularView<Eigen::Lower>().setZero();
   } else if (keep != 1) {
     out.triangularView<Eigen::Lower>() *= keep;
   }
-  detail::add_lower_product(a, a, op, out, scale);
+  add_lower_product(a, a, op, out, scale);
 }
 
-inline void subtract_symmetrised(const ConstView& a, const ConstView& b, View out) {
-  detail::add_lower_product(a, b, Op::plain, out, -1);
-  detail::add_lower_product(b, a, Op::plain, out, -1);
+void eigen_subtract_symmetrised(const ConstView& a, const ConstView& b, View out) {
+  add_lower_product(a, b, Op::plain, out, -1);
+  add_lower_product(b, a, Op::plain, out, -1);
 }
 
-inline void solve_triangular_leaf(Side side, const ConstView& lower, Op op, View b) {
+void eigen_solve_triangular(Side side, const ConstView& lower, Op op, View b) {
   const auto solve = [&](const auto& triangle) {
     if (side == Side::left) {
       triangle.template solveInPlace<Eigen::OnTheLeft>(b);
@@ -110,8 +109,8 @@ inline void solve_triangular_leaf(Side side, const ConstView& lower, Op op, View
   }
 }
 
-inline void multiply_triangular(const ConstView& lower, Op op, View b) {
-  if (lower.rows() <= 2 * detail::kLeaf) {
+void eigen_multiply_triangular(const ConstView& lower, Op op, View b) {
+  if (lower.rows() <= 2 * kLeaf) {
     Scratch square(lower.rows(), lower.rows());
     Scratch before(b.rows(), b.cols());
     square = lower.triangularView<Eigen::Lower>();
@@ -119,33 +118,42 @@ inline void multiply_triangular(const ConstView& lower, Op op, View b) {
     multiply(square, op, before, Op::plain, b);
     return;
   }
-  const Index half = detail::half_of(lower.rows());
+  const Index half = half_of(lower.rows());
   const Index rest = lower.rows() - half;
   const auto coupling = lower.bottomLeftCorner(rest, half);
   // Each half is used before it is overwritten.
   if (op == Op::plain) {
-    multiply_triangular(lower.bottomRightCorner(rest, rest), op, b.bottomRows(rest));
+    eigen_multiply_triangular(lower.bottomRightCorner(rest, rest), op, b.bottomRows(rest));
     multiply(coupling, op, b.topRows(half), Op::plain, b.bottomRows(rest), 1, 1);
   }
-  multiply_triangular(lower.topLeftCorner(half, half), op, b.topRows(half));
+  eigen_multiply_triangular(lower.topLeftCorner(half, half), op, b.topRows(half));
   if (op == Op::transposed) {
     multiply(coupling, op, b.bottomRows(rest), Op::plain, b.topRows(half), 1, 1);
-    multiply_triangular(lower.bottomRightCorner(rest, rest), op, b.bottomRows(rest));
+    eigen_multiply_triangular(lower.bottomRightCorner(rest, rest), op, b.bottomRows(rest));
   }
 }
 
-inline bool cholesky_large(View a) {
-  // Eigen::LLT would also read the matrix once more for its norm.
-  return Eigen::internal::llt_inplace<double, Eigen::Lower>::blocked(a) < 0;
-}
+void eigen_factor_qr(View a, VectorView tau) { tau = Eigen::HouseholderQR<View>(a).hCoeffs(); }
 
-inline void factor_qr(View a, VectorView tau) { tau = Eigen::HouseholderQR<View>(a).hCoeffs(); }
-
-inline void all_tridiagonal_vectors(Vector diagonal, Vector subdiagonal, View out) {
+void eigen_all_tridiagonal_vectors(Vector diagonal, Vector subdiagonal, View out) {
   Eigen::SelfAdjointEigenSolver<Matrix> solver;
   solver.computeFromTridiagonal(diagonal, subdiagonal);
   if (solver.info() != Eigen::Success) throw std::runtime_error("eigenvectors did not converge");
   out = solver.eigenvectors();
 }
 
-}  // namespace gaussib::linalg
+}  // namespace
+
+const Backend kOnEigen = {kLeaf,
+                          kLeaf,
+                          eigen_multiply,
+                          eigen_multiply_symmetric,
+                          eigen_gram,
+                          eigen_subtract_symmetrised,
+                          eigen_solve_triangular,
+                          eigen_multiply_triangular,
+                          cholesky_tiny,
+                          eigen_factor_qr,
+                          eigen_all_tridiagonal_vectors};
+
+}  // namespace gaussib::linalg::detail

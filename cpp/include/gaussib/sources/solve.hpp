@@ -1,0 +1,4 @@
+// The bottleneck of given covariances.
+#pragma once
+
+#include "dense/solve.hpp"

@@ -1,0 +1,51 @@
+#include "state_space/horizon.hpp"
+
+namespace gaussib {
+
+Readout Readout::observing(const ConstView& observation) {
+  return {observation, Matrix::Identity(observation.rows(), observation.rows())};
+}
+
+Readout Predicted::readout(const ConstView& observation) const {
+  const Index channels = observation.rows();
+  const Index states = observation.cols();
+  const auto clean = [&](const Matrix& rows) {
+    return Readout{rows, Matrix::Zero(rows.rows(), channels)};
+  };
+  if (kind == Kind::observation) return Readout::observing(observation);
+  if (kind == Kind::signal) return clean(observation);
+  if (kind == Kind::state) return clean(Matrix::Identity(states, states));
+  if (kind == Kind::channel) {
+    if (index < 0 || index >= channels) {
+      refuse("target must be a channel from 0 to ", channels - 1, "; found ", index);
+    }
+    return {observation.row(index), Vector::Unit(channels, index).transpose()};
+  }
+  if (matrix.cols() != states || matrix.rows() == 0) {
+    refuse("target must have rows of ", states, " weights, one for each hidden variable; found ",
+           matrix.rows(), " x ", matrix.cols());
+  }
+  linalg::require_finite(strided(matrix), "target");
+  return clean(matrix);
+}
+
+void Horizon::validate() const {
+  for (const auto& [name, length] : {std::pair{"past", past}, std::pair{"future", future}}) {
+    if (length < 1 || (length > kLongestWindow && length != kForever)) {
+      refuse(name, " must be from 1 to ", kLongestWindow, ", or infinite; found ", length);
+    }
+  }
+  if (lag < -kLongestWindow || lag > kLongestWindow)
+    refuse("lag must be within ±", kLongestWindow, "; found ", lag);
+}
+
+Matrix covariance_root(const ConstView& cov, const char* name, double precision) {
+  const StridedMap given = strided(cov);
+  const Tolerance tolerance(cov.rows(), std::max(precision, apparent_precision({&given})));
+  const Whitener<> whitener(given, name, tolerance);
+  Matrix root = Matrix::Identity(cov.rows(), whitener.rank());
+  if (root.size() > 0) whitener.colour(root);
+  return root;
+}
+
+}  // namespace gaussib
