@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaussib._arguments import Array
+from gaussib._series.outliers import Outlier, Outliers, RecordingWarning
 from gaussib._series.pieces import Piece
 from gaussib._state import State
 
@@ -16,14 +17,6 @@ _HARMFUL_SHARE = 0.1  # of a channel's variance
 _SUBSAMPLE = 2000
 _FEWEST_ROWS = 100
 _MOST_NAMED = 12
-
-
-class RecordingWarning(UserWarning):
-    """Part of a recording could not be used, or may have spoiled the result."""
-
-    glitches: tuple[tuple[int, int], ...] = ()
-    """The first few glitches, if it is about them, as (trial, row) from 0."""
-    glitch_count = 0
 
 
 @dataclass
@@ -92,7 +85,8 @@ class Remarks:
                 f"they are glitches, set them to NaN, or fit with the copula option"
             )
             warning = RecordingWarning(message)
-            warning.glitches, warning.glitch_count = self.glitches, self.glitch_count
+            named = tuple(Outlier(*place, 0, np.nan) for place in self.glitches)
+            warning.outliers = Outliers(self.glitch_count, named)
             warnings.warn(warning, stacklevel=stacklevel + 1)
 
     def state(self) -> State:

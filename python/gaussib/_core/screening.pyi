@@ -1,0 +1,22 @@
+from collections.abc import Sequence
+from typing import TypeAlias
+
+from gaussib._arguments import Array
+from gaussib._core import _Bound
+
+_Named: TypeAlias = list[tuple[int, int, int, float]]
+_Found: TypeAlias = tuple[int, _Named, int, _Named] | None
+
+page: int
+shortest_page: int
+margin: int
+earlier_pages: int
+most_named: int
+
+class Screening(metaclass=_Bound):
+    def __init__(self, missing: Sequence[float], keep_outliers: bool, /) -> None: ...
+
+def screen(
+    series: Array, target: Array | None, first: int, end: int, screening: Screening, threads: int, /
+) -> tuple[Array | None, _Found]: ...
+def blank(series: Array, screening: Screening, low: Array, high: Array, /) -> Array | None: ...
