@@ -53,7 +53,7 @@ const Part kScreening("screening", [](py::module_& module) {
   module.attr("margin") = outlier_rule::kMargin;
   module.attr("earlier_pages") = outlier_rule::kEarlierPages;
   module.attr("most_named") = OutlierRows::kMostNamed;
-  py::class_<Screening>(module, "Screening").def(py::init<std::vector<double>, bool>());
+  py::class_<Screening>(module, "Screening").def(py::init<std::vector<double>, bool, bool>());
   module.def("screen", screen);
   module.def("blank", blank);
 });

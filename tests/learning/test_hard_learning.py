@@ -76,6 +76,7 @@ def test_unusable_recordings_are_refused(route, series, words):
         ROUTES[route](series, SPIKES)
 
 
+@pytest.mark.filterwarnings("ignore:took rows for gaps")
 @pytest.mark.parametrize("glitch", [1e5, 1e7, 1e30])
 @pytest.mark.parametrize("place", [1000, 5500])
 def test_a_glitch_leaves_the_scores_of_filters_alone(glitch, place):

@@ -178,9 +178,9 @@ def test_many_short_trials_are_held_out_whole():
 def test_a_glitch_does_not_stop_learning():
     series = ar(0.9, 100_000, 0)
     series[90_000] = 1e9
-    assert gb.learn_filters(series, past=1, future=1, beta=10).relevance == pytest.approx(
-        1.122, abs=0.03
-    )
+    with pytest.warns(gb.RecordingWarning, match="row 90000"):
+        learned = gb.learn_filters(series, past=1, future=1, beta=10)
+    assert learned.relevance == pytest.approx(1.122, abs=0.03)
 
 
 def test_patches_of_a_movie():

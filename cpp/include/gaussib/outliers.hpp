@@ -17,6 +17,10 @@ struct GAUSSIB_API Screening {
   /// Whether glitches, and fill values that are not in `missing`, are kept as data.
   bool keep_outliers = false;
 
+  /// Whether channels are pixels, in which a glitch must lie much farther out: whatever crosses a
+  /// still scene is brief and far from the noise too.
+  bool has_pixels = false;
+
   /// Whether `missing` holds this value.
   bool declares(double value) const;
 };

@@ -188,7 +188,8 @@ struct Extremes {
 
 }  // namespace
 
-Page::Page(const Samples& rows, Index channel, const Screening& screening) : samples_(rows.length) {
+Page::Page(const Samples& rows, Index channel, const Screening& screening)
+    : samples_(rows.length), has_pixels_(screening.has_pixels) {
   for (Index row = 0; row < rows.length; ++row) samples_[row] = rows(row, channel);
   set_aside_marked_values(screening);
   if (unmarked_.size() == 0) return;
@@ -264,6 +265,7 @@ Page::Verdicts Page::verdicts(const Fences& earlier) const {
     const double usual = typical(earlier);
     const double wider = usual > 0 ? usual : std::sqrt(kPage / spread_.moves) * spread_.fence;
     limit = std::max({kVoid * farthest(), spread_.fence, wider});
+    if (has_pixels_) limit *= kPixelWidening;
   }
   Verdicts verdicts = marks_;
   for (Index i = 0; i < prominences_.size(); ++i) {

@@ -47,6 +47,9 @@ inline constexpr double kWidening = 5;
 /// Fewer steps that are not zero give no scale, as in a cell that seldom fires.
 inline constexpr Index kFewestMoves = 8;
 
+/// Pixels get a limit this many times as wide, which no 8-bit movie can reach.
+inline constexpr double kPixelWidening = 100;
+
 /// A conventional fill value is data if ordinary samples come within this factor of it.
 inline constexpr double kPlausibleFactor = 2;
 
@@ -103,6 +106,7 @@ class Page {
   Verdicts marks_{};
   std::array<std::int16_t, kLongestContext> rows_;  // of the unmarked samples
   bool has_marks_ = false;
+  bool has_pixels_;
   double middle_ = 0;
   Spread spread_;       // of the ordinary samples: unmarked, and without prominence
   Values prominences_;  // of the unmarked samples, unless all are 0

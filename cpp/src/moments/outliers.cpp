@@ -1,11 +1,13 @@
 #include "gaussib/outliers.hpp"
 
+#include <cmath>
+
 namespace gaussib {
 
 bool Screening::declares(double value) const {
   return std::any_of(missing.begin(), missing.end(), [value](double declared) {
     const double rounded = static_cast<float>(declared);
-    return value == declared || (value == rounded && rounded != 0);
+    return value == declared || (value == rounded && std::isnormal(rounded));
   });
 }
 

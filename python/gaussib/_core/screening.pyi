@@ -14,7 +14,9 @@ earlier_pages: int
 most_named: int
 
 class Screening(metaclass=_Bound):
-    def __init__(self, missing: Sequence[float], keep_outliers: bool, /) -> None: ...
+    def __init__(
+        self, missing: Sequence[float], keep_outliers: bool, has_pixels: bool, /
+    ) -> None: ...
 
 def screen(
     series: Array, target: Array | None, first: int, end: int, screening: Screening, threads: int, /

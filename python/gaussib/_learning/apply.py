@@ -8,8 +8,9 @@ import numpy as np
 
 from gaussib._arguments import Array, real_array
 from gaussib._core import learning
-from gaussib._learning.signal import Signal
+from gaussib._learning.signal import Signal, blanked
 from gaussib._series.coding import code_series
+from gaussib._series.fills import FillValues
 from gaussib._series.trials import Names, Series
 from gaussib.movies import Patches
 
@@ -41,7 +42,12 @@ def filter_samples(name: str, samples: Array, filters: Array, mean: Array) -> Ar
 
 
 def filter_series(
-    series: Series, filters: Array, mean: Array, names: Names, finish: Callable[[Array], Array]
+    series: Series,
+    filters: Array,
+    mean: Array,
+    names: Names,
+    fills: FillValues,
+    finish: Callable[[Array], Array],
 ) -> Any:
     """`filter_samples` and then `finish`, on every kind of series."""
     count, past = filters.shape[:2]
@@ -53,11 +59,11 @@ def filter_series(
     ):
         return code_series(
             series,
-            lambda samples: finish(filter_samples("series", samples, filters, mean)),
+            lambda samples: finish(filter_samples("series", fills.blanked(samples), filters, mean)),
             filters.shape[1:],
             names,
         )
-    signal = Signal.of_patches(series)  # Overlapping patches share their pixels there.
+    signal = Signal.of_patches(blanked(series, fills))  # Overlapping patches share pixels there.
     windows = signal.matrix(past, signal.starts, signal.lengths - past + 1)
     code = windows.apply(filters.reshape(count, -1), 0)
     code += filters.sum(axis=1).reshape(count, -1) @ (signal.mean - mean).ravel()

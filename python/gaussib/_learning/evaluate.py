@@ -15,6 +15,7 @@ from gaussib._learning.optimiser import Optimiser
 from gaussib._learning.signal import signals
 from gaussib._learning.windows import Windows
 from gaussib._points import Score
+from gaussib._series.screening import Missing, OutlierPolicy, Screening
 from gaussib._series.trials import Series, as_trials
 
 _LARGEST_OUTPUT = 1e12
@@ -28,6 +29,8 @@ def evaluate_filters(
     future: int,
     lag: int = 1,
     rate: float | None = None,
+    missing: Missing = None,
+    outliers: OutlierPolicy = "gap",
     threads: int | None = None,
 ) -> Score:
     """Scores up to three filters with unit noise on a recording that need not be Gaussian.
@@ -39,10 +42,11 @@ def evaluate_filters(
     Args:
         filters: (count, past, channels) or (count, past, height, width), newest sample first; one
             filter without the first axis; or anything that has `filters`, such as an `Encoder`.
-        series, target, future, lag: As for `fit`.
+        series, target, future, lag, missing, outliers: As for `fit`.
         rate: First scale the filters to this rate, to compare their shapes.
     """
-    x, y = signals(as_trials(series, names=getattr(filters, "channels", None)), target)
+    trials = as_trials(series, names=getattr(filters, "channels", None))
+    x, y, _ = signals(trials, target, Screening.of(missing, outliers))
     stack = filter_stack("filters", getattr(filters, "filters", filters), x.shape)
     windows = Windows.of(x, y, stack.shape[1], future, lag)
     matrix = stack.reshape(len(stack), math.prod(stack.shape[1:]))

@@ -15,6 +15,9 @@ from gaussib._learning.optimiser import FINE, ROUGH, Optimiser, Point
 from gaussib._learning.result import LearnedFilters
 from gaussib._learning.signal import signals
 from gaussib._learning.windows import Windows
+from gaussib._series.fills import FillValues
+from gaussib._series.outliers import Outliers
+from gaussib._series.screening import Missing, OutlierPolicy, Screening
 from gaussib._series.trials import Series
 
 _SILENT = 1e-3  # a filter whose output has less variance than this is switched off
@@ -34,6 +37,8 @@ def learn_filters(
     smoothness: float = 0,
     holdout: float = 0.25,
     starts: int = 3,
+    missing: Missing = None,
+    outliers: OutlierPolicy = "gap",
     threads: int | None = None,
 ) -> LearnedFilters:
     """Learns noisy linear filters, T = W X + ξ, on a recording that need not be Gaussian.
@@ -42,7 +47,7 @@ def learn_filters(
     W and the predictor B. The search starts from the Gaussian solution and finds a local optimum.
 
     Args:
-        series, target, past, future, lag: As for `fit`.
+        series, target, past, future, lag, missing, outliers: As for `fit`.
         beta: The trade-off.
         rate: Instead of `beta`, the rate in bits that the filters have on the held-out data.
         count: How many filters, from 1 to 3. Those that are not worth their rate are zero.
@@ -54,8 +59,10 @@ def learn_filters(
     axis, value = curve_target(beta, rate)
     if value.ndim:
         raise ValueError(f"{AXES[axis]} must be one number; learn_filter_path takes several")
-    windows = Windows.of(*signals(series, target), past, future, lag)
-    return _path(windows, AXES[axis], [value], count, smoothness, holdout, starts, threads)[0]
+    screening = Screening.of(missing, outliers)
+    x, y, found = signals(series, target, screening)
+    options = screening, found, count, smoothness, holdout, starts, threads
+    return _path(Windows.of(x, y, past, future, lag), AXES[axis], [value], *options)[0]
 
 
 def learn_filter_path(
@@ -71,6 +78,8 @@ def learn_filter_path(
     smoothness: float = 0,
     holdout: float = 0.25,
     starts: int = 3,
+    missing: Missing = None,
+    outliers: OutlierPolicy = "gap",
     threads: int | None = None,
 ) -> list[LearnedFilters]:
     """`learn_filters` at each β or rate, in the order given.
@@ -80,8 +89,10 @@ def learn_filter_path(
     axis, values = curve_target(beta, rate)
     if values.ndim != 1:
         raise ValueError(f"{AXES[axis]} must be a list of numbers; found shape {values.shape}")
-    windows = Windows.of(*signals(series, target), past, future, lag)
-    return _path(windows, AXES[axis], list(values), count, smoothness, holdout, starts, threads)
+    screening = Screening.of(missing, outliers)
+    x, y, found = signals(series, target, screening)
+    options = screening, found, count, smoothness, holdout, starts, threads
+    return _path(Windows.of(x, y, past, future, lag), AXES[axis], list(values), *options)
 
 
 def _path(windows: Windows, axis: str, values: list[Array], *options: Any) -> list[LearnedFilters]:
@@ -92,6 +103,8 @@ class _Learner:
     def __init__(
         self,
         windows: Windows,
+        screening: Screening,
+        outliers: Outliers,
         count: int,
         smoothness: float,
         holdout: float,
@@ -116,6 +129,9 @@ class _Learner:
                 f"of the past and future windows; found {count}"
             )
         self._shape = (windows.past, *windows.x.shape)
+        variances = np.diag(self._training_gaussian.cov_x)[: windows.x.mean.size]
+        self._fill_values = FillValues.of(screening, outliers, windows.x.mean, variances)
+        self._outliers = outliers
         self._geometry = Geometry(self._training_gaussian, self._shape, windows.future, smoothness)
         self._optimiser = Optimiser(self._training, self._geometry, self._count, self._threads)
 
@@ -180,4 +196,6 @@ class _Learner:
             ),
             converged=point.converged,
             channels=heldout.x.names,
+            outliers=self._outliers,
+            _fill_values=self._fill_values,
         )

@@ -39,7 +39,7 @@ class Optimiser:
 
     def __init__(self, windows: Windows, geometry: Geometry, count: int, threads: int) -> None:
         self._geometry = geometry
-        self._objective = learning.Objective(*windows.matrices(bounded=True), count, threads)
+        self._objective = learning.Objective(*windows.matrices(), count, threads)
         # Near log₂ of their number every window has a code of its own, and entropies saturate.
         self._highest_rate = math.log2(windows.count) - 2
 

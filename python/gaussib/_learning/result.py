@@ -10,6 +10,8 @@ from gaussib._channels import Channels
 from gaussib._learning.apply import filter_series
 from gaussib._learning.evaluate import evaluate_filters
 from gaussib._points import Score
+from gaussib._series.fills import NO_FILL_VALUES, FillValues
+from gaussib._series.outliers import NO_OUTLIERS, Outliers, outliers_from_state, outliers_state
 from gaussib._series.trials import Series
 from gaussib._state import State, Stateful, require_finite
 
@@ -36,6 +38,9 @@ class LearnedFilters(Stateful, kind="learned_filters"):
     """Whether the search ended at a stationary point."""
     channels: tuple[str, ...] | None = None
     """The names of the input's channels, if they have any."""
+    outliers: Outliers = NO_OUTLIERS
+    """The glitches and fill values that were taken for gaps."""
+    _fill_values: FillValues = NO_FILL_VALUES
 
     @property
     def rate(self) -> float:
@@ -71,11 +76,19 @@ class LearnedFilters(Stateful, kind="learned_filters"):
         rate: float | None = None,
         threads: int | None = None,
     ) -> Score:
-        """`evaluate_filters` with this result's windows, for its own filters or for others."""
+        """`evaluate_filters` with this result's windows and gaps, for its filters or for others."""
         chosen = self if filters is None else filters
-        future = self.predictor.shape[1]
+        future, fills = self.predictor.shape[1], self._fill_values
         return evaluate_filters(
-            chosen, series, target, future=future, lag=self.lag, rate=rate, threads=threads
+            chosen,
+            series,
+            target,
+            future=future,
+            lag=self.lag,
+            rate=rate,
+            missing=fills.missing,
+            outliers="keep" if fills.keeps_outliers else "gap",
+            threads=threads,
         )
 
     def transform(self, series: Series, rng: Seed | None = None) -> Any:
@@ -85,7 +98,9 @@ class LearnedFilters(Stateful, kind="learned_filters"):
         def finish(code: Array) -> Array:
             return code if noise is None else code + noise.standard_normal(code.shape)
 
-        return filter_series(series, self.filters, self.mean, self.channels, finish)
+        return filter_series(
+            series, self.filters, self.mean, self.channels, self._fill_values, finish
+        )
 
     def __repr__(self) -> str:
         return (
@@ -100,6 +115,8 @@ class LearnedFilters(Stateful, kind="learned_filters"):
             "heldout": np.array(self.heldout),
             "training": np.array(self.training),
             **Channels(self.channels).state(),
+            **outliers_state(self.outliers),
+            **self._fill_values.state(),
         }
 
     @classmethod
@@ -115,4 +132,6 @@ class LearnedFilters(Stateful, kind="learned_filters"):
             training=Score(*state["training"].tolist()),
             converged=bool(state["converged"]),
             channels=Channels.from_state(state).names,
+            outliers=outliers_from_state(state),
+            _fill_values=FillValues.from_state(state),
         )

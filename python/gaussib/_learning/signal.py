@@ -2,18 +2,20 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from gaussib._arguments import Array
+from gaussib._arguments import Array, real_array
 from gaussib._core import learning, require_memory
+from gaussib._series.fills import FillValues
+from gaussib._series.outliers import NO_OUTLIERS, Outliers, channel_names, warn_of
+from gaussib._series.screening import Screening, screened
 from gaussib._series.trials import Series, Trials, as_trials
 from gaussib.movies import Patches
 
 _LARGEST = 1e150
-_PROBES = np.arange(2048) * (math.sqrt(5) - 1) / 2 % 1  # even, and in step with no rhythm
 
 
 @dataclass(frozen=True)
@@ -21,8 +23,6 @@ class Signal:
     """Centred samples, with time running fastest. Trial i is samples[starts[i]:][:lengths[i]]."""
 
     values: Array
-    tamed: Array
-    """The same with far outliers clipped, since one of them can ruin a covariance."""
     shape: tuple[int, ...]
     """Of one sample."""
     strides: tuple[int, ...]
@@ -54,13 +54,12 @@ class Signal:
         _require_room(math.prod(shape) * int(lengths.sum()))
         values = np.empty((math.prod(shape), lengths.sum()))
         np.concatenate([array.T for array in arrays if len(array)], axis=1, out=values)
-        mean, tamed = _centre(values, trials.name)
+        mean = _centre(values, trials.name)
         strides = tuple(values.shape[1] * math.prod(shape[i + 1 :]) for i in range(len(shape)))
         starts = np.cumsum(lengths) - lengths
         movie = trials.items if isinstance(trials.items, Patches) else None
         return cls(
             values.ravel(),
-            tamed.ravel(),
             shape,
             strides,
             starts,
@@ -76,16 +75,14 @@ class Signal:
         time, _, width = patches.frames.shape
         _require_room(patches.frames.size)
         values = np.array(np.moveaxis(patches.frames, 0, -1), np.float64, order="C").reshape(1, -1)
-        level, tamed = _centre(values, "frames")
+        level = _centre(values, "frames")
         mean = np.full(patches.sample_shape, level.item())
         rows, columns = patches.stride * np.indices(patches.positions).reshape(2, -1)
         first, after = np.transpose(patches.shots)
         starts = np.add.outer(first, (rows * width + columns) * time).ravel()
         lengths = np.repeat(after - first, len(rows))
         strides = (width * time, time)
-        return cls(
-            values.ravel(), tamed.ravel(), mean.shape, strides, starts, lengths, mean, None, patches
-        )
+        return cls(values.ravel(), mean.shape, strides, starts, lengths, mean, None, patches)
 
     @property
     def offsets(self) -> list[int]:
@@ -93,65 +90,60 @@ class Signal:
         return list((self.strides @ places).tolist())
 
     @property
-    def tamed_samples(self) -> Array:
+    def samples(self) -> Array:
         """A view of all trials and what lies between them, (time, *shape)."""
         shape = (len(self.values) - self.offsets[-1], *self.shape)
-        return as_strided(self.tamed, shape, [8 * s for s in (1, *self.strides)], writeable=False)
+        return as_strided(self.values, shape, [8 * s for s in (1, *self.strides)], writeable=False)
 
-    @cached_property
-    def bounded(self) -> Array:
-        """The values, with only glitches clipped. A lone point has the same entropy wherever it
-        lies, but the error of its gradient grows with its distance."""
-        if np.may_share_memory(self.values, self.tamed):
-            return self.values
-        return self.values.clip(-200 * np.abs(self.tamed), 200 * np.abs(self.tamed))
-
-    def matrix(
-        self, taps: int, starts: Array, counts: Array, bounded: bool = False
-    ) -> learning.WindowMatrix:
-        values = self.bounded if bounded else self.values
-        return learning.WindowMatrix(values, self.offsets, taps, starts, counts)
+    def matrix(self, taps: int, starts: Array, counts: Array) -> learning.WindowMatrix:
+        return learning.WindowMatrix(self.values, self.offsets, taps, starts, counts)
 
 
-def signals(series: Series, target: Series) -> tuple[Signal, Signal]:
+class Signals(NamedTuple):
     """The input and the target, with each trial in the same place in both."""
-    if target is None:
-        signal = Signal.of(as_trials(series))
-        return signal, signal
-    return Signal.of_trials(as_trials(series)), Signal.of_trials(as_trials(target, "target"))
+
+    x: Signal
+    y: Signal
+    outliers: Outliers
+
+
+def signals(series: Series, target: Series, screening: Screening) -> Signals:
+    """Warns the caller's caller of outliers."""
+    x, y = as_trials(series), None if target is None else as_trials(target, "target")
+    if isinstance(x.items, Patches):  # Their pixels are shared, and should not be copied for each.
+        declared = screening.suited_to(x)
+        x = Trials(blanked(x.items, FillValues(declared.missing)), x.name)
+        y, found = None if y is None else screened(y, None, declared)[0], NO_OUTLIERS
+    else:
+        x, y, found = screened(x, y, screening)
+    warn_of(found, channel_names(x.names, None if y is None else y.names), stacklevel=3)
+    if y is None:
+        signal = Signal.of(x)
+        return Signals(signal, signal, found)
+    return Signals(Signal.of_trials(x), Signal.of_trials(y), found)
+
+
+def blanked(patches: Patches, fills: FillValues) -> Patches:
+    """With NaN for the declared values."""
+    if not fills.missing:
+        return patches
+    frames = FillValues(fills.missing).blanked(real_array("frames", patches.frames))
+    return Patches(frames, patches.sample_shape, patches.stride, patches.cuts)
 
 
 def _require_room(values: int) -> None:
     require_memory(values, "a float64 copy of the series", "use a part of it")
 
 
-def _centre(values: Array, name: str) -> tuple[Array, Array]:
-    """Centres each row in place. Returns the means, and the rows with outliers clipped."""
+def _centre(values: Array, name: str) -> Array:
+    """Centres each row in place, and returns the means."""
     lowest, highest = (extreme.reduce(values, axis=1) for extreme in (np.fmin, np.fmax))
     if np.isinf(lowest).any() or np.isinf(highest).any():
         raise ValueError(f"{name} holds infinity; mark missing samples with NaN")
     if (lowest < -_LARGEST).any() or (highest > _LARGEST).any():
         raise ValueError(f"{name} holds samples beyond {_LARGEST:g}, whose squares overflow")
-    low, high = _fences(values)
-    tamed = values
-    if (lowest < low).any() or (highest > high).any():
-        tamed = values.clip(low[:, None], high[:, None])
-    mean: Array = tamed.mean(axis=1)
+    mean: Array = values.mean(axis=1)
     for row in np.flatnonzero(np.isnan(mean)):
-        mean[row] = 0 if np.isnan(lowest[row]) else np.nanmean(tamed[row])
+        mean[row] = 0 if np.isnan(lowest[row]) else np.nanmean(values[row])
     values -= mean[:, None]
-    if tamed is not values:
-        tamed -= mean[:, None]
-    return mean, tamed
-
-
-def _fences(values: Array) -> tuple[Array, Array]:
-    """The central 98% of each row, widened by five times itself on each side."""
-    length = values.shape[1]
-    probes = values if length <= len(_PROBES) else values[:, (_PROBES * length).astype(np.intp)]
-    ordered = np.sort(probes, axis=1)  # NaN comes last.
-    last = np.maximum(np.isfinite(ordered).sum(axis=1) - 1, 0)
-    rows, tail = np.arange(len(values)), (last + 99) // 100
-    low, high = ordered[rows, tail], ordered[rows, last - tail]
-    margin = np.where(high > low, 5 * (high - low), np.inf)
-    return np.fmax(low - margin, -np.inf), np.fmin(high + margin, np.inf)
+    return mean

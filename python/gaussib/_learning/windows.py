@@ -83,18 +83,16 @@ class Windows:
     def count(self) -> int:
         return int((self.afters - self.firsts).sum())
 
-    def matrices(
-        self, *, bounded: bool = False
-    ) -> tuple[learning.WindowMatrix, learning.WindowMatrix]:
+    def matrices(self) -> tuple[learning.WindowMatrix, learning.WindowMatrix]:
         """X and Y, both with the newest sample first."""
         counts = self.afters - self.firsts
         return (
-            self.x.matrix(self.past, self.firsts - self.past + 1, counts, bounded),
-            self.y.matrix(self.future, self.firsts + self.lag, counts, bounded),
+            self.x.matrix(self.past, self.firsts - self.past + 1, counts),
+            self.y.matrix(self.future, self.firsts + self.lag, counts),
         )
 
     def gaussian(self, threads: int, *, correct: bool = False) -> Bottleneck:
-        """The Gaussian problem with the covariances of these windows, far outliers clipped."""
+        """The Gaussian problem with the covariances of these windows."""
         starts, stops = self.firsts - self.lead, self.afters + self.trail
         return fit(
             _RunsOfWindows(self.x, starts, stops),
@@ -152,12 +150,12 @@ class Windows:
 
 
 class _RunsOfWindows(Sequence[Array]):
-    simultaneous = True  # which also keeps heavy tails from being reported as glitches
+    simultaneous = True  # which also keeps them from being screened again
 
     def __init__(self, signal: Signal, starts: Array, stops: Array) -> None:
         self.sample_shape = signal.shape
         self.redundancy = 1.0 if signal.movie is None else signal.movie.redundancy
-        self._samples, self._starts, self._stops = signal.tamed_samples, starts, stops
+        self._samples, self._starts, self._stops = signal.samples, starts, stops
 
     def __len__(self) -> int:
         return len(self._starts)

@@ -6,6 +6,7 @@ import numpy as np
 
 from gaussib._arguments import Array
 from gaussib._core import require_memory
+from gaussib._series.screening import holding
 from gaussib._series.trials import Trials
 
 _KNOTS = 513
@@ -47,8 +48,8 @@ def normal_scores(trials: Trials) -> tuple[Trials, Array]:
             shares = ndtr(np.linspace(float(scores[0]), float(scores[-1]), _KNOTS))
             knots = np.searchsorted(ends, shares * ends[-1])
         marginals[:, channel] = values[knots], scores[knots]
-    ranked = _Ranked(np.split(pooled, np.cumsum([len(array) for array in arrays])[:-1]), trials)
-    return Trials(ranked, trials.name, trials.names), marginals
+    ranked = np.split(pooled, np.cumsum([len(array) for array in arrays])[:-1])
+    return holding(trials, ranked), marginals
 
 
 def apply_marginals(marginals: Array, samples: Array) -> Array:
@@ -61,13 +62,3 @@ def apply_marginals(marginals: Array, samples: Array) -> Array:
     for channel, (values, knots) in enumerate(zip(*marginals, strict=True)):
         scores[..., channel::channels] = np.interp(samples[..., channel::channels], values, knots)
     return scores
-
-
-class _Ranked(list[Array]):
-    """Keeps what the original trials said of their shape and their independence."""
-
-    def __init__(self, arrays: list[Array], original: Trials) -> None:
-        super().__init__(arrays)
-        self.sample_shape = original.sample_shape or ()
-        self.simultaneous = original.redundancy is not None
-        self.redundancy = original.redundancy

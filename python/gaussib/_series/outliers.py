@@ -116,6 +116,11 @@ def described(
     return "; ".join(kind(*each) for each in kinds if each[1]) or "none"
 
 
+def channel_names(names: Names, target_names: Names) -> Names:
+    """Of the channels as outliers count them."""
+    return names and (*names, *(target_names or ()))
+
+
 def warn_of(outliers: Outliers, names: Names, stacklevel: int) -> None:
     if outliers:
         warning = RecordingWarning(

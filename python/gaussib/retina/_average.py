@@ -9,6 +9,8 @@ from gaussib._arguments import Array, integer, real_array
 from gaussib._core import learning
 from gaussib._learning.limits import non_negative
 from gaussib._recordings import Moments
+from gaussib._series.outliers import Outliers, warn_of
+from gaussib._series.screening import Missing, OutlierPolicy, Screening, screened
 from gaussib._series.trials import Trials, as_trials
 
 _RIDGES = np.geomspace(1e-10, 1e3, 131)
@@ -21,9 +23,11 @@ class Experiment(NamedTuple):
     counts: list[Array]
     sample_shape: tuple[int, ...]
     cell_shape: tuple[int, ...]
+    outliers: Outliers
 
     @classmethod
-    def of(cls, stimulus: Any, spikes: Any) -> "Experiment":
+    def of(cls, stimulus: Any, spikes: Any, screening: Screening) -> "Experiment":
+        """Warns the caller's caller of outliers."""
         if not is_list_of_trials(spikes):
             stimulus, spikes = samples_of("stimulus", stimulus), samples_of("spikes", spikes)
             wide = spikes.ndim == 2 and spikes.shape[1] > spikes.shape[0]
@@ -38,9 +42,13 @@ class Experiment(NamedTuple):
                 f"found trials of {lengths[0]!s:.40} bins in stimulus and {lengths[1]!s:.40} in "
                 "spikes. numpy.histogram turns spike times into counts"
             )
+        shapes = stimuli[0].shape[1:], counts[0].shape[1:]
+        x, y, found = screened(Trials(stimuli, "stimulus"), Trials(counts, "spikes"), screening)
+        warn_of(found, None, stacklevel=3)
+        stimuli, counts = _flat([*x]), _flat([*(y or ())])
         if any(np.fmin.reduce(trial, None, initial=0) < 0 for trial in counts):
             raise ValueError("spikes must be counts or rates; found a negative value")
-        return cls(_flat(stimuli), _flat(counts), stimuli[0].shape[1:], counts[0].shape[1:])
+        return cls(stimuli, counts, *shapes, found)
 
     def moments(self, past: int, lag: int) -> Moments:
         moments = Moments(past=past, future=1, lag=lag, blocks=1)
@@ -85,6 +93,8 @@ def spike_triggered_average(
     lag: int = 0,
     whiten: bool = True,
     ridge: float | None = None,
+    missing: Missing = None,
+    outliers: OutlierPolicy = "gap",
 ) -> Array:
     """The mean stimulus before a spike, less its overall mean, with the newest sample first.
 
@@ -97,11 +107,12 @@ def spike_triggered_average(
             average of a white stimulus stays as it is.
         ridge: What is added to the stimulus' correlation matrix before that. By default, each
             cell gets the value with the greatest marginal likelihood.
+        missing, outliers: As for `gaussib.fit`.
 
     Returns:
         (past, ...) with the axes of a stimulus sample, after an axis of cells if spikes has one.
     """
-    experiment = Experiment.of(stimulus, spikes)
+    experiment = Experiment.of(stimulus, spikes, Screening.of(missing, outliers))
     past, lag = integer("past", past, 1), integer("lag", lag)
     if whiten:
         moments = experiment.moments(past, lag)

@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike
 
 from gaussib._arguments import Array, Seed, integer, real_array
 from gaussib._learning.apply import filter_samples
+from gaussib._series.fills import NO_FILL_VALUES, FillValues
+from gaussib._series.screening import Missing, OutlierPolicy, Screening
 from gaussib._state import State, Stateful
 from gaussib.retina._average import Experiment, is_list_of_trials, samples_of, whitened
 
@@ -47,17 +49,27 @@ class LinearNonlinear(Stateful, kind="linear_nonlinear"):
                 f"found {arrays['mean'].shape}"
             )
         self.mean = np.broadcast_to(arrays["mean"], self.filter.shape[1:])
+        self._fill_values = NO_FILL_VALUES
 
     @classmethod
     def fit(
-        cls, stimulus: Any, spikes: Any, *, past: int, bins: int = 24, ridge: float | None = None
+        cls,
+        stimulus: Any,
+        spikes: Any,
+        *,
+        past: int,
+        bins: int = 24,
+        ridge: float | None = None,
+        missing: Missing = None,
+        outliers: OutlierPolicy = "gap",
     ) -> "LinearNonlinear":
         """Fits one cell. The arguments are those of `spike_triggered_average`.
 
         The filter is the whitened average, scaled to an output of unit variance, and g is the mean
         count in each of `bins` ranges of that output.
         """
-        experiment = Experiment.of(stimulus, spikes)
+        screening = Screening.of(missing, outliers)
+        experiment = Experiment.of(stimulus, spikes, screening)
         if experiment.cell_shape not in ((), (1,)):
             raise ValueError(f"spikes must be one cell's; found cells of {experiment.cell_shape}")
         moments = experiment.moments(past, 0)
@@ -76,7 +88,10 @@ class LinearNonlinear(Stateful, kind="linear_nonlinear"):
             drive, counts = drive[known], counts[known]
         table = _binned(drive, counts, min(integer("bins", bins, 2), len(drive)))
         shape = experiment.sample_shape
-        return cls(weights.reshape(past, *shape), *table, mean.reshape(shape))
+        model = cls(weights.reshape(past, *shape), *table, mean.reshape(shape))
+        variances = np.diag(moments.cov_x)[: mean.size]
+        model._fill_values = FillValues.of(screening, experiment.outliers, mean, variances)
+        return model
 
     def nonlinearity(self, drive: ArrayLike) -> Array:
         """g, in spikes per bin."""
@@ -100,7 +115,7 @@ class LinearNonlinear(Stateful, kind="linear_nonlinear"):
             )
         rates: Array = np.full(samples.shape[:axes], np.nan)
         if rates.size and rates.shape[-1] >= past:
-            trials = samples.reshape(-1, rates.shape[-1], self.mean.size)
+            trials = self._fill_values.blanked(samples.reshape(-1, rates.shape[-1], self.mean.size))
             weights = self.filter.reshape(1, past, -1)
             known = self.nonlinearity(filter_samples("stimulus", trials, weights, self.mean))
             rates[..., past - 1 :] = known.reshape(*rates.shape[:-1], -1)
@@ -123,11 +138,14 @@ class LinearNonlinear(Stateful, kind="linear_nonlinear"):
         )
 
     def _state(self) -> State:
-        return {name: getattr(self, name) for name in ("filter", "drives", "rates", "mean")}
+        arrays = {name: getattr(self, name) for name in ("filter", "drives", "rates", "mean")}
+        return {**arrays, **self._fill_values.state()}
 
     @classmethod
     def _from_state(cls, state: State) -> "LinearNonlinear":
-        return cls(state["filter"], state["drives"], state["rates"], state["mean"])
+        model = cls(state["filter"], state["drives"], state["rates"], state["mean"])
+        model._fill_values = FillValues.from_state(state)
+        return model
 
 
 def _binned(drive: Array, counts: Array, bins: int) -> tuple[Array, Array]:
