@@ -18,8 +18,6 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_allclose
 
 import gaussib
-from gaussib._files.recording import read_recording
-from gaussib._files.table import ReadOptions
 from gaussib.sklearn import GaussianBottleneck, PredictiveBottleneck
 from harness import Row, compare
 
@@ -181,12 +179,12 @@ def saved_files() -> Iterator[Row]:
             yield from saving_rows(Path(folder, "result.npz"), n)
 
 
-def reader_row(path: Path, work: str, options: ReadOptions | None = None) -> Row:
+def reader_row(path: Path, work: str) -> Row:
     peers = {
         "loadtxt": lambda: np.loadtxt(path, delimiter=",", skiprows=1)[:, 1:],
         "pandas with pyarrow": lambda: pd.read_csv(path, index_col=0, engine="pyarrow").to_numpy(),
     }
-    return compare(work, lambda: read_recording(path, options).trials[0], peers, agree)
+    return compare(work, lambda: gaussib.read(path).trials[0], peers, agree)
 
 
 def readers() -> Iterator[Row]:
@@ -194,10 +192,6 @@ def readers() -> Iterator[Row]:
         with tempfile.TemporaryDirectory() as folder:
             path = write_csv(folder, samples, channels)
             yield reader_row(path, f"reading and checking alone, CSV of {samples:,} x {channels}")
-    with tempfile.TemporaryDirectory() as folder:
-        path = write_csv(folder, 5000, 8)
-        options = ReadOptions(total_bytes=40 * path.stat().st_size)
-        yield reader_row(path, "the same, for each of 40 files of 5,000 x 8", options)
 
 
 def by_scipy(x: np.ndarray, y: np.ndarray, beta: float) -> np.ndarray:

@@ -110,7 +110,7 @@ def test_a_plain_fit_imports_no_heavy_library():
     program = f"""
         from gaussib.cli import main
         main(["fit", {str(SUNSPOTS)!r}, "--past", "3", "--future", "3"])
-        print({{"scipy.linalg", "pandas", "pyarrow", "matplotlib"}} & sys.modules.keys())
+        print({{"scipy.linalg", "pandas", "matplotlib"}} & sys.modules.keys())
     """
     assert run_python(program).endswith(b"set()\n")
 

@@ -139,8 +139,8 @@ def test_names_carry_through_and_columns_are_matched_by_name():
     assert_same(textbook([table, shuffled]), textbook([table, table]))
     with pytest.raises(ValueError, match="must have the columns"):
         encoder.transform(table.rename(columns={"Fz": "Oz"}))
-    with pytest.raises(TypeError, match="column 'when'"):
-        textbook(table.assign(when=pd.Timestamp(0)))
+    with pytest.raises(TypeError, match="column 'wave'"):
+        textbook(table.assign(wave=1j))
 
 
 @pytest.mark.parametrize("correct", [False, True])

@@ -8,10 +8,9 @@ import pytest
 ROOT = Path(__file__).parents[1]
 CPP = """gaussib runtime linalg theory results dense state_space stationary moments estimate
     recursive entropy"""
-PYTHON = """_core _lapack _extras _cached _cmake _arguments _progress _dask _io _state
-    _channels _points _display _build_info _series _encoder _bottleneck _remote_batch _solve _files
-    _load _processes _recordings movies _recursive _learning retina plot sklearn cli
-    __main__ __init__"""
+PYTHON = """_core _lapack _extras _cached _cmake _progress _dask _arguments _display _series _io
+    _state _channels _points _build_info _encoder _bottleneck _remote_batch _solve _load _processes
+    _recordings movies _recursive _learning retina plot sklearn cli __main__ __init__"""
 
 
 @pytest.mark.parametrize(

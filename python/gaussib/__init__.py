@@ -7,6 +7,7 @@ from gaussib import _core
 from gaussib._bottleneck import Bottleneck
 from gaussib._build_info import build_info
 from gaussib._encoder import Encoder
+from gaussib._io.read import read
 from gaussib._learning import LearnedFilters, evaluate_filters, learn_filter_path, learn_filters
 from gaussib._load import load
 from gaussib._points import Curve, Score
@@ -38,6 +39,7 @@ from gaussib._recursive import (
     learn_recursive,
     score_recursive,
 )
+from gaussib._series.recording import Recording
 from gaussib._solve import solve
 
 __version__ = _core.version
@@ -53,6 +55,7 @@ __all__ = [
     "LearnedRecursiveFilter",
     "Moments",
     "Process",
+    "Recording",
     "RecordingWarning",
     "RecursiveFilter",
     "Score",
@@ -73,6 +76,7 @@ __all__ = [
     "load",
     "ornstein_uhlenbeck",
     "oscillator",
+    "read",
     "score_recursive",
     "solve",
     "transfer",

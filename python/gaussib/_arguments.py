@@ -8,6 +8,8 @@ from typing import Any, Literal, TypeAlias, Union
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from gaussib._dask import is_dask_array
+
 Array: TypeAlias = NDArray[Any]
 PerProblem: TypeAlias = Any
 """A number for one problem, or an array of the batch's shape."""
@@ -23,6 +25,10 @@ def real_array(name: str, value: ArrayLike) -> Array:
     """An aligned float64 or float32 array; a view if possible. Masked entries become NaN."""
     if type(value) is np.ndarray and value.dtype is _FLOAT64 and value.flags.aligned:
         return value
+    if is_dask_array(value):  # Whole conversion would drop a mask, as it would of a file's array.
+        value = value.compute()  # type: ignore[union-attr]
+    elif hasattr(value, "set_auto_mask"):
+        value = value[...]  # type: ignore[index]
     try:
         array = np.asarray(value)
         if array.dtype.kind == "O" and value is not None:

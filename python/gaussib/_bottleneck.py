@@ -110,6 +110,16 @@ class Bottleneck(ModeTable, Stateful, kind="bottleneck"):
         """The names of the target's channels, if they have any."""
         return self._channels.target_names
 
+    @property
+    def dt(self) -> float | None:
+        """The time between samples in `time_unit`, if the recording told it."""
+        return self._channels.dt
+
+    @property
+    def time_unit(self) -> str | None:
+        """For dates and sampling rates "s", and otherwise the unit or name of the time column."""
+        return self._channels.clock.unit if self._channels.clock else None
+
     @cached_property
     def cov_x(self) -> Array:
         """Σx, (n, n)."""

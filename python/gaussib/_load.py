@@ -4,8 +4,8 @@ import importlib
 from typing import Any
 
 from gaussib._arguments import PathLike
+from gaussib._io.arrays import read_npz
 from gaussib._io.guards import naming, reading
-from gaussib._io.npz import read_npz
 from gaussib._state import FORMAT_VERSION, KIND_KEY, VERSION_KEY, Stateful, restored
 
 _LAZY_MODULES = ("gaussib.movies", "gaussib.retina")

@@ -5,13 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gaussib._arguments import Array
+from gaussib._arguments import Array, real_array
 from gaussib._bottleneck import Bottleneck
 from gaussib._core.recordings import windows_to_correct
+from gaussib._dask import is_dask_array
 from gaussib._encoder import Encoder
 from gaussib._extras import require
 from gaussib._recordings import Moments, RecordingWarning, fit
-from gaussib._series.trials import Trials
+from gaussib._series.table import Choice
+from gaussib._series.trials import Trials, as_pair, is_table
 from gaussib._solve import solve
 
 if not TYPE_CHECKING:
@@ -104,6 +106,7 @@ class GaussianBottleneck(MultiOutputMixin, RegressorMixin, _Estimator):  # type:
 
     def _fit(self, X: Any, y: Any) -> Array:
         """Returns X as an array."""
+        X, y = _unmasked(X), _unmasked(y)
         if _is_plain(X, 2) and _is_plain(y, 1, 2) and len(X) == len(y) > 1:
             self.n_features_in_ = X.shape[1]
             self.__dict__.pop("feature_names_in_", None)
@@ -136,7 +139,7 @@ class GaussianBottleneck(MultiOutputMixin, RegressorMixin, _Estimator):  # type:
     def _code(self, X: Any) -> Array:
         if not hasattr(self, "encoder_"):
             check_is_fitted(self)
-        is_unnamed = not hasattr(self, "feature_names_in_")
+        X, is_unnamed = _unmasked(X), not hasattr(self, "feature_names_in_")
         if not (is_unnamed and _is_plain(X, 2) and X.shape[1] == self.n_features_in_):
             X = validate_data(self, X, dtype=_FLOATS, reset=False)
         code: Array = self.encoder_.transform(X)
@@ -146,8 +149,9 @@ class GaussianBottleneck(MultiOutputMixin, RegressorMixin, _Estimator):  # type:
 class PredictiveBottleneck(_Estimator):
     """The optimal code of a series' past for its future, or for that of a target y.
 
-    X is (time, channels), with NaN for gaps. Outputs have a row for each row of X, from the window
-    that ends there. Samples before the first row are taken to be at their mean.
+    X is (time, channels), with NaN for gaps, or a table as `gaussib.fit` reads it. Outputs have a
+    row for each row of X, from the window that ends there. Samples before the first row of a
+    trial, or before a jump in time, are taken to be at their mean.
 
     Args:
         past, future, lag, modes, correct, shrinkage: As for `gaussib.fit`.
@@ -188,12 +192,12 @@ class PredictiveBottleneck(_Estimator):
     def partial_fit(self, X: Any, y: Any = None) -> "PredictiveBottleneck":
         """Continues the series by a chunk of any length. Solving waits until it is needed."""
         first = not hasattr(self, "moments_")
-        samples = self._samples(X, reset=first)
+        x, target = self._series(X, y, reset=first)
         windows = {"past": self.past, "future": self.future, "lag": self.lag}
         moments = Moments(**windows) if first else self.moments_
         if any(getattr(moments, name) != length for name, length in windows.items()):
             raise ValueError("past, future and lag cannot change between calls of partial_fit")
-        self.moments_: Moments = moments.extend(self._named(samples), _target(y))
+        self.moments_: Moments = moments.extend(x, target)
         self._solution: list[Encoder] = []
         return self
 
@@ -217,17 +221,23 @@ class PredictiveBottleneck(_Estimator):
 
     def score(self, X: Any, y: Any = None) -> float:
         """The R² of the predicted futures, over the windows that lie wholly within X."""
-        predicted = self.predict(X)
-        goal = self._samples(X) if y is None else _target(y)
+        x, target = self._series(X, y)
         past, future, lag = self.moments_.past, self.moments_.future, self.moments_.lag
-        if len(goal) != len(predicted) or goal.shape[1] * future != predicted.shape[1]:
-            raise ValueError(f"y must be given as it was to fit; found a target of {goal.shape}")
-        times = np.arange(max(past - 1, -lag), len(goal) - max(lag + future - 1, 0))
-        actual = np.hstack([goal[times + lag + step] for step in range(future)])
-        whole = np.isfinite(actual + predicted[times]).all(axis=1)
+        pairs = []
+        for samples, goal in zip(x.arrays(), (target or x).arrays(), strict=True):
+            predicted = self.encoder_.predict(self._code_of(samples))
+            if len(goal) != len(predicted) or goal.shape[1] * future != predicted.shape[1]:
+                raise ValueError(
+                    f"y must be given as it was to fit; found a target of {goal.shape}"
+                )
+            times = np.arange(max(past - 1, -lag), len(goal) - max(lag + future - 1, 0))
+            actual = np.hstack([goal[times + lag + step] for step in range(future)])
+            pairs.append(np.array([actual, predicted[times]]))
+        both = np.concatenate(pairs, axis=1)
+        whole = np.isfinite(both).all(axis=(0, 2))
         if whole.sum() < 2:
             raise ValueError(f"X must hold at least 2 whole windows; found {whole.sum()}")
-        return float(r2_score(actual[whole], predicted[times[whole]]))
+        return float(r2_score(*both[:, whole]))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "moments_")
@@ -237,8 +247,14 @@ class PredictiveBottleneck(_Estimator):
         tags.input_tags.allow_nan = True
         return tags
 
-    def _samples(self, X: Any, reset: bool = False) -> Any:
-        return validate_data(self, X, dtype=_FLOATS, ensure_all_finite="allow-nan", reset=reset)
+    def _series(self, X: Any, y: Any = None, reset: bool = False) -> tuple[Trials, Trials | None]:
+        checks = {"dtype": _FLOATS, "ensure_all_finite": "allow-nan"}
+        X = validate_data(self, _unmasked(X), reset=reset, skip_check_array=is_table(X), **checks)
+        if y is not None and not is_table(y):
+            y = check_array(_unmasked(y), ensure_2d=False, **checks)
+        ib = None if reset else self.moments_
+        choice = Choice(dt=0 if ib is None else ib.dt or 0)
+        return as_pair(X, y, None if ib is None else ib.channels, None, choice)
 
     def _solved(self) -> Encoder:
         check_is_fitted(self)
@@ -248,7 +264,17 @@ class PredictiveBottleneck(_Estimator):
         return self._solution[0]
 
     def _code(self, X: Any) -> Array:
-        encoder, samples = self._solved(), self._samples(X)
+        self._solved()
+        x = self._series(X)[0]
+        codes = np.concatenate([self._code_of(samples) for samples in x.arrays()])
+        if not x.parts:
+            return codes
+        code = np.full((len(x.parts[0].values), codes.shape[1]), np.nan)
+        code[np.concatenate(x.parts[0].rows)] = codes
+        return code
+
+    def _code_of(self, samples: Array) -> Array:
+        encoder = self._solved()
         lead = self.moments_.past - 1
         mean = encoder._bottleneck._core.mean_x()[: samples.shape[1]]
         code: Array = encoder.transform(np.vstack([np.tile(mean, (lead, 1)), samples]))
@@ -268,8 +294,7 @@ def _unrelated(x: Array, y: Array) -> Bottleneck:
     return Bottleneck(core.with_layout(1, x.mean(axis=0, dtype=float), y.mean(axis=0, dtype=float)))
 
 
-def _target(y: Any) -> Any:
-    if y is None:
-        return None
-    y = check_array(y, dtype=_FLOATS, ensure_2d=False, ensure_all_finite="allow-nan")
-    return y.reshape(len(y), -1)
+def _unmasked(array: Any) -> Any:
+    """scikit-learn would drop the mask."""
+    may_have_mask = is_dask_array(array) or (hasattr(array, "mask") and not is_table(array))
+    return real_array("X", array) if may_have_mask else array

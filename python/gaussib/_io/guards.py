@@ -28,7 +28,7 @@ def reading(expected: str) -> Iterator[None]:
     except MemoryError as error:
         raise ValueError(f"it is damaged, or too large for the memory: {error}") from None
     except Exception as error:
-        if isinstance(error, OSError) and error.filename is not None:
+        if isinstance(error, OSError) and error.filename is not None and (error.errno or 0) > 0:
             raise
         cause = str(error).partition("\n")[0][:200] or type(error).__name__
         raise ValueError(f"it is damaged, or is not {expected}: {cause}") from error

@@ -12,7 +12,7 @@ from gaussib._core import learning, require_memory
 from gaussib._series.fills import FillValues
 from gaussib._series.outliers import NO_OUTLIERS, Outliers, channel_names, warn_of
 from gaussib._series.screening import Screening, screened
-from gaussib._series.trials import Series, Trials, as_trials
+from gaussib._series.trials import Series, Trials, loaded_pair
 from gaussib.movies import Patches
 
 _LARGEST = 1e150
@@ -109,7 +109,7 @@ class Signals(NamedTuple):
 
 def signals(series: Series, target: Series, screening: Screening) -> Signals:
     """Warns the caller's caller of outliers."""
-    x, y = as_trials(series), None if target is None else as_trials(target, "target")
+    x, y = loaded_pair(series, target)
     if isinstance(x.items, Patches):  # Their pixels are shared, and should not be copied for each.
         declared = screening.suited_to(x)
         x = Trials(blanked(x.items, FillValues(declared.missing)), x.name)

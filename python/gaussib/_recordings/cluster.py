@@ -11,7 +11,7 @@ from gaussib._arguments import Array
 from gaussib._dask import compute, gathered, is_dask_array, is_delayed
 from gaussib._extras import require
 from gaussib._series.pieces import require_equal_lengths, require_paired
-from gaussib._series.trials import Trials
+from gaussib._series.trials import Trials, as_pair
 
 if TYPE_CHECKING:
     from gaussib._recordings.moments import Moments
@@ -40,7 +40,18 @@ def reduce(
     """The moments of all trials, with the settings of `blank`. Only moments cross the network,
     apart from the samples that neighbouring chunks share a window with."""
     dask = require("dask", "dask")
+    if series.single and is_delayed(series.items[0]):  # Only its task can count its trials.
+        whole: Any = target
+        if target is not None and _is_lazy(target.items):
+            whole = target.items[0] if target.single else target.items
+        task = dask.delayed(_summarise)(blank, series.items[0], gathered(whole), weights, (0, 0))
+        return compute(task, [task], "reading")  # type: ignore[no-any-return]
+    if target is not None and target.single:
+        series, target = as_pair(series, target.loaded())
+        if not is_remote(series, target):
+            return _summarise(blank, series, target, weights, (0, 0))
     require_paired(series, target)
+    weights = None if weights is None else series.per_stretch("weights", weights)
     overlap = blank._remarks.span - 1
     parts = list(_parts(series, target, overlap))
     tasks = [

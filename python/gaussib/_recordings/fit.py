@@ -9,7 +9,8 @@ from gaussib._recordings.intervals import Intervals
 from gaussib._recordings.moments import DEFAULT_BLOCKS, Moments
 from gaussib._recordings.result import Fit, WindowChoice
 from gaussib._series.copula import normal_scores
-from gaussib._series.trials import Series, Trials, as_trials
+from gaussib._series.table import Choice
+from gaussib._series.trials import Series, Trials, as_pair, loaded_pair
 
 
 def fit(
@@ -50,13 +51,14 @@ def fit(
     """
     mode_limit(modes)
     tunes = isinstance(shrinkage, str) and shrinkage == "auto"
-    trials = as_trials(series)
+    trials, target = as_pair(series, target, choice=Choice.for_windows(past, future, lag))
     if not tunes and estimates.share("shrinkage", shrinkage) == 0:
         _require_time_first(trials)
     marginals = None
     if copula:
+        trials, target = loaded_pair(trials, target)
         trials, marginals = normal_scores(trials)
-        target = None if target is None else normal_scores(as_trials(target, "target"))[0]
+        target = None if target is None else normal_scores(target)[0]
     blocks = 1
     if correct or tunes:
         blocks = FOLDS if trials.redundancy else DEFAULT_BLOCKS

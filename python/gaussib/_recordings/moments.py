@@ -15,7 +15,8 @@ from gaussib._recordings.intervals import Intervals
 from gaussib._recordings.remarks import SUSPICIOUS_PEAK, Remarks
 from gaussib._recordings.result import Fit, WindowChoice
 from gaussib._series.pieces import Piece, pieces
-from gaussib._series.trials import Series, Trials, as_trials
+from gaussib._series.table import Choice
+from gaussib._series.trials import Series, Trials, as_pair
 from gaussib._state import State, Stateful
 
 DEFAULT_BLOCKS = 10
@@ -67,23 +68,27 @@ class Moments(Stateful, kind="moments"):
         """
         with self._lock:
             x, y = self._trials(series, target)
-            each = None if weights is None else _trial_weights(weights, len(x))
+            each = None if weights is None else real_array("weights", weights)
             if cluster.is_remote(x, y):
-                self._absorb(cluster.reduce(self._blank(), x, y, each))
+                blank = self._blank()
+                blank._channels = self._channels.then(Channels.of(x, y))
+                self._absorb(cluster.reduce(blank, x, y, each))
             else:
+                each = None if each is None else x.per_stretch("weights", each)
                 self._read(x, y, each, continues=False)
         return self
 
     def extend(self, chunk: Series, target: Series = None) -> "Moments":
         """Continues the last trial by (time,) or (time, channels) samples; returns this object."""
         with self._lock:
-            x, y = self._trials(chunk, target)
-            if not x.single:
+            x, y = self._trials(chunk, target, self.dt or 0)
+            if not x.single and (not x.parts or x.listed or x.is_stacked):
                 raise ValueError(
                     f"chunk must be (time,) or (time, channels); found {len(x)} trials, for which "
                     f"there is add()"
                 )
-            self._read(x, y, None, continues=self._remarks.trials > 0)
+            continues = self._remarks.trials > 0 and self._channels.is_continued_by(x)
+            self._read(x.loaded(), None if y is None else y.loaded(), None, continues)
         return self
 
     def __add__(self, other: "Moments") -> "Moments":
@@ -134,6 +139,11 @@ class Moments(Stateful, kind="moments"):
         return self._channels.names
 
     @property
+    def dt(self) -> float | None:
+        """The time between samples, if the recording told it."""
+        return self._channels.dt
+
+    @property
     def cov_x(self) -> Array:
         """Σx, (n, n), as `numpy.cov` gives it for the explicit windows."""
         return self._covariances()[0]
@@ -180,10 +190,11 @@ class Moments(Stateful, kind="moments"):
             f"lag {self.lag}>"
         )
 
-    def _trials(self, series: Series, target: Series) -> tuple[Trials, Trials | None]:
-        x = as_trials(series, "series", self._channels.names)
-        names = self._channels.target_names
-        return x, None if target is None else as_trials(target, "target", names)
+    def _trials(
+        self, series: Series, target: Series, dt: float = 0
+    ) -> tuple[Trials, Trials | None]:
+        choice = Choice.for_windows(self._past, self._future, self._lag, dt)
+        return as_pair(series, target, self._channels.names, self._channels.target_names, choice)
 
     def _read(self, x: Trials, y: Trials | None, weights: Array | None, continues: bool) -> None:
         """Takes all of the trials or none. Long ones go into a copy, which an error discards."""
@@ -192,14 +203,13 @@ class Moments(Stateful, kind="moments"):
         held = 0 if original is None else original.windows()
         self._remarks = self._remarks.copy()
         try:
+            self._channels = self._channels.then(Channels.of(x, y))
             with Progress("reading", len(x)) as progress:
                 for piece in pieces(x, y):
                     if original is not None and self._core is original and piece.done < len(x):
                         self._core = original.copy()
                     chosen = weights if weights is None else weights[piece.trial :][: piece.trials]
-                    shape = self._channels.shape or (x.sample_shape if piece.trial == 0 else None)
-                    self._channels = Channels(x.names, None if y is None else y.names, shape)
-                    joins = continues or piece.row > 0
+                    joins = (continues and piece.trial == 0) or piece.row > 0
                     start = self._remarks.count(piece, joins)
                     peak = self._take(piece, chosen, joins, redundancy, self._core is original)
                     if peak > SUSPICIOUS_PEAK and not redundancy:
@@ -254,18 +264,12 @@ class Moments(Stateful, kind="moments"):
                     f"only moments with the same settings can be merged; found {self._settings()} "
                     f"and {other._settings()}"
                 )
-            pairs = list(zip(self._channels, other._channels, strict=True))
-            for ours, theirs in pairs:
-                if ours and theirs and ours != theirs:
-                    raise ValueError(
-                        f"only moments with the same channels can be merged; found {ours} and "
-                        f"{theirs}"
-                    )
+            channels = self._channels.then(other._channels)
             if other._core is not None:
                 if self._core is None:
                     self._core, self._widths = self._new_core(other._widths), other._widths
                 self._core.merge(other._core)
-            self._channels = Channels._make(ours or theirs for ours, theirs in pairs)
+            self._channels = channels
             self._remarks.append(other._remarks, overlap)
         return self
 
@@ -299,16 +303,6 @@ class Moments(Stateful, kind="moments"):
             moments._core = moments._new_core(moments._widths)
             moments._core.unpack(state["sums"])
         return moments
-
-
-def _trial_weights(weights: ArrayLike, trials: int) -> Array:
-    array = real_array("weights", weights)
-    if array.shape not in ((), (trials,)):
-        raise ValueError(
-            f"weights must have one number for each of the {trials} trials; found shape "
-            f"{array.shape}"
-        )
-    return np.broadcast_to(array, trials)
 
 
 def _widened(arrays: list[Array], channels: int) -> list[Array]:

@@ -9,6 +9,7 @@ from gaussib._arguments import Array, Seed, integer, real_array, thread_count
 from gaussib._channels import UNNAMED, Channels
 from gaussib._core import recursive, require_memory
 from gaussib._processes.parameters import number
+from gaussib._series.coding import rejoined
 from gaussib._series.trials import Series, as_trials
 from gaussib._state import State, Stateful
 
@@ -65,13 +66,13 @@ class RecursiveFilter(Stateful, kind="recursive_filter"):
         Noise is added only with an `rng`. A sample with NaN is a gap: its output is NaN, and the
         filter starts anew after it. A list of trials gives a list.
         """
-        trials = as_trials(series, "series", self._channels.names)
+        trials = as_trials(series, "series", self._channels.names).loaded()
         normal = None if rng is None else np.random.default_rng(rng).standard_normal
         workers = thread_count(threads)
         if trials.is_stacked:
             return self._core.run(trials.floats(trials.items, 2), normal, workers)
         outputs = [self._core.run(trial, normal, workers) for trial in trials.arrays()]
-        return outputs[0] if trials.single else outputs
+        return rejoined(trials, outputs)
 
     def impulse_response(self, length: int) -> Array:
         """Dʲ C for each age j, (length, states, channels)."""

@@ -19,13 +19,28 @@ def code_series(series: Series, code: Coder, window: tuple[int, ...], names: Nam
     past, *sample = window
     if type(series) is np.ndarray and series.dtype.kind == "f" and series.ndim > 0:
         return code(_flattened(series, sample))
-    trials = as_trials(series, "series", names)
+    if getattr(series, "is_movie", False) is True and list(series.shape[1:]) == sample:
+        series = np.asarray(series)
+    trials = as_trials(series, "series", names).loaded()
     if trials.single:
         return _in_parts(trials[0], code, window, overlap=past - 1)
     if trials.is_stacked:
         is_one_movie = len(sample) > 1 and list(trials.items.shape[1:]) == sample
         return _in_parts(trials.items, code, window, overlap=past - 1 if is_one_movie else 0)
-    return [_of_trial(trials, i, code, window) for i in range(len(trials))]
+    return rejoined(trials, [_of_trial(trial, code, window) for trial in trials], past - 1)
+
+
+def rejoined(trials: Trials, outputs: list[Array], lead: int = 0) -> Any:
+    """From an output for each item, which lacks its first `lead` rows, to one for each of the
+    user's trials, with NaN after a jump in time. One table of one trial gives one array."""
+    if not trials.parts:
+        return outputs[0] if trials.single else outputs
+    groups: dict[int, list[Array]] = {}
+    for owner, item, output in zip(trials.owners.tolist(), trials, outputs, strict=True):
+        blank = np.full((item.shape[0] - len(output), *output.shape[1:]), np.nan)
+        groups.setdefault(owner, []).extend([blank, output])
+    joined = [np.concatenate(group)[lead:] for group in groups.values()]
+    return joined if trials.listed or len(joined) > 1 else joined[0]
 
 
 def _flattened(samples: Any, sample: list[int]) -> Array:
@@ -52,8 +67,8 @@ def _in_parts(series: Any, code: Coder, window: tuple[int, ...], overlap: int) -
     return out
 
 
-def _of_trial(trials: Trials, index: int, code: Coder, window: tuple[int, ...]) -> Array:
-    trial, past = trials[index], window[0]
+def _of_trial(trial: Any, code: Coder, window: tuple[int, ...]) -> Array:
+    past = window[0]
     if trial.shape[0] >= past:
         return _in_parts(trial, code, window, overlap=past - 1)
     return code(np.zeros((past, math.prod(window[1:]))))[:0]

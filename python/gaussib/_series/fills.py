@@ -1,6 +1,7 @@
 """The values that a fitted filter takes for gaps in whatever it is given to encode."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -8,7 +9,6 @@ from gaussib._arguments import Array
 from gaussib._core import screening as core
 from gaussib._series.outliers import Outliers
 from gaussib._series.screening import Screening
-from gaussib._state import State
 
 # How many deviations from its channel's mean a conventional fill value must lie. Heavy-tailed
 # integers can be -99 or 999 by chance, so it takes more where the fit saw no fill values.
@@ -49,12 +49,12 @@ class FillValues:
         copy = core.blank(rows, core.Screening(self.missing, False, False), low, high)
         return samples if copy is None else copy.reshape(samples.shape).astype(samples.dtype)
 
-    def state(self) -> State:
-        state: State = {"missing": np.array(self.missing)} if self.missing else {}
+    def state(self) -> dict[str, Any]:
+        state: dict[str, Any] = {"missing": np.array(self.missing)} if self.missing else {}
         return state if self.usual is None else {**state, "usual_range": self.usual}
 
     @classmethod
-    def from_state(cls, state: State) -> "FillValues":
+    def from_state(cls, state: dict[str, Any]) -> "FillValues":
         usual = state.get("usual_range")
         if usual is not None and (np.ndim(usual) != 2 or len(usual) != 2 or usual.size == 0):
             raise ValueError(f"usual_range must be (2, channels); found shape {np.shape(usual)}")

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gaussib._core import screening
-from gaussib._state import State
 
 Names = Sequence[str] | None
 
@@ -131,7 +130,7 @@ def warn_of(outliers: Outliers, names: Names, stacklevel: int) -> None:
         warnings.warn(warning, stacklevel=stacklevel + 1)
 
 
-def outliers_state(outliers: Outliers) -> State:
+def outliers_state(outliers: Outliers) -> dict[str, Any]:
     if not outliers:
         return {}
     return {
@@ -141,7 +140,7 @@ def outliers_state(outliers: Outliers) -> State:
     }
 
 
-def outliers_from_state(state: State) -> Outliers:
+def outliers_from_state(state: dict[str, Any]) -> Outliers:
     if "outlier_counts" not in state:
         return NO_OUTLIERS
     glitch_count, fill_count = state["outlier_counts"]

@@ -105,7 +105,8 @@ def _of_each_trial(series: Trials, target: Trials | None) -> Iterator[Piece]:
         if y is not None:
             require_equal_lengths(length, y.shape[0], i)
             values += math.prod(y.shape)
-        if xs and held + values > PIECE_VALUES:
+        # The first stretch of a table goes alone, since it may continue a stream.
+        if xs and (held + values > PIECE_VALUES or (i == 1 and series.parts)):
             yield Piece(xs, ys, i - len(xs), len(xs), 0, i)
             release(*originals)
             xs, ys, originals, held = [], [], [], 0

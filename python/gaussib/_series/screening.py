@@ -73,6 +73,7 @@ def holding(original: Trials, arrays: Iterable[Any]) -> Trials:
     """Other samples, as (time, channels) arrays, for trials that are otherwise the same."""
     trials = copy.copy(original)
     trials.items = _InMemory(arrays, original)
+    trials.owners, trials.parts = original.owners, []
     return trials
 
 

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -10,25 +11,27 @@ import numpy as np
 from gaussib._arguments import Array
 from gaussib._display import printable
 from gaussib._encoder import Encoder
-from gaussib._files.cells import is_value
-from gaussib._files.recording import Recording
+from gaussib._series.cells import is_value
+from gaussib._series.recording import Recording
+from gaussib._series.trials import as_trials
 from gaussib.cli._report import CODE_ARRAY, CODE_TABLE
 
+Files = list[tuple[Path, Recording]]
 _CHUNK_ROWS = 1 << 15
 
 
-def code_name(recordings: list[Recording]) -> str:
+def code_name(files: Files) -> str:
     """One .npy of a single stretch may be of any size, which text would not suit."""
-    first = recordings[0]
-    lone = len(recordings) == 1 and len(first.trials) == 1
-    return CODE_ARRAY if lone and first.path.suffix.lower() == ".npy" else CODE_TABLE
+    path, first = files[0]
+    lone = len(files) == 1 and len(first.trials) == 1
+    return CODE_ARRAY if lone and path.suffix.lower() == ".npy" else CODE_TABLE
 
 
-def write_code(recordings: list[Recording], encoder: Encoder, file: BinaryIO) -> None:
-    if code_name(recordings) == CODE_ARRAY:
-        _write_array(recordings[0].trials[0], encoder, file)
+def write_code(files: Files, encoder: Encoder, file: BinaryIO) -> None:
+    if code_name(files) == CODE_ARRAY:
+        _write_array(files[0][1].trials[0], encoder, file)
     else:
-        _write_table(recordings, encoder, file)
+        _write_table(files, encoder, file)
 
 
 def _chunks(trial: Array, encoder: Encoder) -> Iterator[tuple[slice, Array]]:
@@ -47,36 +50,35 @@ def _write_array(trial: Array, encoder: Encoder, file: BinaryIO) -> None:
         file.write(np.ascontiguousarray(code, "<f8").data)
 
 
-def _write_table(recordings: list[Recording], encoder: Encoder, file: BinaryIO) -> None:
-    times = [recording.time for recording in recordings if recording.time is not None]
-    timed = len(times) == len(recordings)
-    several = sum(len(recording.trials) for recording in recordings) > 1
-    names = ["file"] * (len(recordings) > 1) + ["trial"] * several
-    names += [times[0].name if timed else "sample"]
+def _write_table(files: Files, encoder: Encoder, file: BinaryIO) -> None:
+    clocks = [r.timeline.clock for _, r in files if r.timeline.clock is not None]
+    timed = len(clocks) == len(files)
+    several = sum(len(recording.trials) for _, recording in files) > 1
+    names = ["file"] * (len(files) > 1) + ["trial"] * several
+    names += [clocks[0].name if timed else "sample"]
     names += [f"code {i + 1}" for i in range(encoder.dimension)]
     numbers = ",%.10g" * encoder.dimension + "\n"
     file.write((",".join(map(_field, names)) + "\n").encode())
-    for recording in recordings:
-        for index, trial in enumerate(recording.trials):
-            labels = [_field(printable(str(recording.path)))] * (len(recordings) > 1)
-            labels += [str(index + 1)] * several
+    for number, (path, recording) in enumerate(files):
+        trials = as_trials(recording, names=encoder.channels)
+        for index, (trial, rows) in enumerate(zip(trials, recording.rows, strict=True)):
+            labels = [_field(printable(str(path)))] * (len(files) > 1) + [str(index + 1)] * several
             line = "".join(f"{label}," for label in labels).replace("%", "%%") + "%s" + numbers
             for ends, code in _chunks(trial, encoder):
-                stamps = _stamps(recording, recording.rows[index][ends], timed)
+                stamps = _stamps(clocks[number].cells, rows[ends]) if timed else rows[ends]
                 lines = [line % row for row in zip(stamps, *code.T.tolist(), strict=True)]
                 file.write("".join(lines).encode())
 
 
-def _stamps(recording: Recording, rows: range, timed: bool) -> Any:
-    if not timed or recording.time is None:
-        return rows
-    cells = recording.time.cells
-    if not isinstance(cells, np.ndarray):
+def _stamps(cells: Any, rows: Array) -> Any:
+    """As the file spells them, with any time zone."""
+    if isinstance(cells, list):
         return [_field(cells[row]) for row in rows]
-    chosen = cells[np.arange(rows.start, rows.stop, rows.step)]
-    if chosen.dtype.kind == "M":
-        return chosen.astype(str).tolist()
-    return [str(time).removesuffix(".0") for time in chosen.tolist()]
+    if not isinstance(cells, np.ndarray):
+        chosen = cells.take(rows)
+        return map(_field, map(str, chosen.to_pylist()))
+    chosen = cells.reshape(-1, cells.shape[-1])[0, rows]
+    return chosen.astype(str) if chosen.dtype.kind in "Mm" else map(_field, chosen.tolist())
 
 
 def _field(cell: str | float) -> str:

@@ -17,7 +17,7 @@ def new_figure(title: str, panels: int) -> tuple[Any, Any]:
 
 
 def result_figure(
-    ib: Bottleneck, encoder: Encoder | None, title: str, time_unit: str = "samples"
+    ib: Bottleneck, encoder: Encoder | None, title: str, time_unit: str | None = None
 ) -> Any:
     """The curve, beside the leading filters, or the spectrum if there is no time or no mode."""
     figure, (left, right) = new_figure(title, 2)

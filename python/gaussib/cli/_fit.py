@@ -1,37 +1,44 @@
 """`gaussib fit`: from recordings in files to their bottleneck."""
 
+import re
+import shlex
 import warnings
 from argparse import Namespace
+from ast import literal_eval
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import gaussib as gb
 from gaussib._display import listed
-from gaussib._files.recording import Recording, read_recording
-from gaussib._files.selection import Selection
-from gaussib._files.table import ReadOptions
-from gaussib._series.trials import Trials
-from gaussib.cli._code import code_name, write_code
+from gaussib._io.guards import naming
+from gaussib._io.layout import ReadOptions
+from gaussib._io.read import read_recording
+from gaussib._series.recording import Recording
+from gaussib._series.table import Choice
+from gaussib.cli._code import Files, code_name, write_code
 from gaussib.cli._parser import DELIMITERS
 from gaussib.cli._report import check_output, report
 
-_SAME_STEP = 0.85  # February is 0.9 of January.
+_KEYWORD = re.compile(
+    r"\b(time|trial|columns|target|keep|exclude|missing|flatten|header|decimal|encoding|sheet|"
+    r"""variable|transpose)=(True|False|-?\d+|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|(?= ))"""
+)
 
 
 def run(options: Namespace) -> None:
-    recordings = _read(options)
-    name = code_name(recordings)
+    files = _read(options)
+    name = code_name(files)
     check_output(options, options.files, name)
-    first, several = recordings[0], len(recordings) > 1
-    notes = [f"{r.path}: {note}" if several else note for r in recordings for note in r.notes]
-    series = [trial for r in recordings for trial in r.trials]
-    targets = [trial for r in recordings for trial in r.targets or ()]
-    with _in_terms_of(recordings, notes):
+    several = len(files) > 1
+    notes = [f"{path}: {note}" if several else note for path, r in files for note in r.notes]
+    with _in_terms_of(files, notes):
         ib = gb.fit(
-            Trials(series, "the recording", tuple(first.channels)),
-            Trials(targets, "the target", tuple(first.target_channels)) if targets else None,
+            [recording for _, recording in files],
+            [recording.target for _, recording in files] if options.target else None,
             past=options.past,
             future=options.future,
             lag=options.lag,
@@ -42,11 +49,11 @@ def run(options: Namespace) -> None:
         )
     title = listed([path.name for path in options.files], 3)
     title += f": past {options.past}, future {options.future}, lag {options.lag}"
-    report(ib, options, title, notes, (name, partial(write_code, recordings)))
+    report(ib, options, title, notes, (name, partial(write_code, files)))
 
 
 @contextmanager
-def _in_terms_of(recordings: list[Recording], notes: list[str]) -> Iterator[None]:
+def _in_terms_of(files: Files, notes: list[str]) -> Iterator[None]:
     """Has the library's complaints name the files' own rows."""
     try:
         with warnings.catch_warnings(record=True) as caught:
@@ -59,16 +66,17 @@ def _in_terms_of(recordings: list[Recording], notes: list[str]) -> Iterator[None
         raise ValueError(f"{error} ({gaps}){hint}") from None
     for warning in (each.message for each in caught):
         if isinstance(warning, gb.RecordingWarning) and warning.glitches:
-            warning = gb.RecordingWarning(_glitches(recordings, warning))
+            warning = gb.RecordingWarning(_glitches(files, warning))
         warnings.warn(warning, stacklevel=1)
 
 
-def _glitches(recordings: list[Recording], warning: gb.RecordingWarning) -> str:
-    trials = [(r, index) for r in recordings for index in range(len(r.trials))]
+def _glitches(files: Files, warning: gb.RecordingWarning) -> str:
+    trials = [(path, r, i, rows) for path, r in files for i, rows in enumerate(r.rows)]
     rows: dict[Path, list[str]] = {}
     for trial, sample in warning.glitches:
-        recording, index = trials[trial]
-        rows.setdefault(recording.path, []).append(recording.place(index, sample))
+        path, recording, index, indices = trials[trial]
+        place = f" of trial {index + 1}" * (len(recording.values.shape) > 2)
+        rows.setdefault(path, []).append(f"{recording.row_numbers[indices[sample]]}{place}")
     places = [f"row{'s' * (len(r) > 1)} {', '.join(r)} of {path}" for path, r in rows.items()]
     if more := warning.glitch_count - len(warning.glitches):
         places.append(f"{more:,} more")
@@ -78,38 +86,38 @@ def _glitches(recordings: list[Recording], warning: gb.RecordingWarning) -> str:
     )
 
 
-def _read(options: Namespace) -> list[Recording]:
-    reading = ReadOptions(
-        encoding=options.encoding,
-        delimiter=DELIMITERS.get(options.delimiter),
-        decimal=options.decimal,
-        header=options.header,
-        sheet=options.sheet,
-        variables=options.variable,
-        transpose=options.transpose,
-        total_bytes=sum(path.stat().st_size for path in options.files),
-    )
-    paired = (options.past, options.future, options.lag) == (1, 1, 0)
-    selection = Selection(options.columns, options.target, options.exclude, options.time, paired)
-    first, *others = (read_recording(path, reading, selection) for path in options.files)
-    for other in others:
-        if sorted(other.channels) != sorted(first.channels):
-            raise ValueError(
-                f"{other.path} has the channels {listed(other.channels)}, but {first.path} has "
-                f"{listed(first.channels)}; name the shared ones with --columns"
-            )
-        if _differ_in_step(first, other):
-            raise ValueError(
-                f"{other.path} has a time step of {other.step:.4g}, but {first.path} one of "
-                f"{first.step:.4g}; resample them alike, or give --time none to ignore it"
-            )
-        if other.channels != first.channels:
-            order = [other.channels.index(name) for name in first.channels]
-            other.trials = [trial[:, order] for trial in other.trials]
-    return [first, *others]
+def _read(options: Namespace) -> Files:
+    given: dict[str, Any] = vars(options) | {"delimiter": DELIMITERS.get(options.delimiter)}
+    given |= {key: False for key in ("time", "trial") if given[key] in ("none", ["none"])}
+    reading = ReadOptions(*(given[key] for key in ReadOptions._fields))
+    choice = Choice.for_windows(options.past, options.future, options.lag)
+    choice = choice._replace(**{key: given[key] for key in Choice._fields if key in given})
+    files: Files = []
+    try:
+        for path in options.files:
+            recording = read_recording(path, reading, choice)
+            files.append((path, replace(recording, named=True)))
+            _require_alike(*files[0], *files[-1])
+    except ValueError as error:
+        raise ValueError(_KEYWORD.sub(_as_option, str(error))) from None
+    return files
 
 
-def _differ_in_step(first: Recording, other: Recording) -> bool:
-    if first.time is None or other.time is None or first.time.name != other.time.name:
-        return False
-    return 0 < min(first.step, other.step) < _SAME_STEP * max(first.step, other.step)
+def _require_alike(first_path: Path, first: Recording, path: Path, other: Recording) -> None:
+    if sorted(other.channels) != sorted(first.channels):
+        raise ValueError(
+            f"{path} has the channels {listed(other.channels)}, but {first_path} has "
+            f"{listed(first.channels)}; name the shared ones with --columns"
+        )
+    with naming(path):
+        if first.clock and other.clock:
+            first.clock.then(other.clock)
+
+
+def _as_option(keyword: re.Match[str]) -> str:
+    """An option of `gaussib.read` as the command line spells it."""
+    name, value = keyword[1], literal_eval(keyword[2] or "True")
+    if value is False:
+        return f"--{name} none" if name in ("time", "trial") else f"--no-{name}"
+    text = shlex.quote(re.sub("^-", " -", str(value)))  # A dash would start another option.
+    return f"--{name}" if value is True else f"--{name} {text}"

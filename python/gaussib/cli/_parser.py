@@ -9,6 +9,7 @@ import gaussib
 
 DELIMITERS = {",": ",", ";": ";", "|": "|", "tab": "\t", "space": " "}
 _SOLVE_FILES = "a .npz or .mat with cov_x, cov_y and cov_xy; or three files, in that order"
+_MANY: Any = {"nargs": "+", "action": "extend", "default": []}
 _OUT = "write the result, the code and a figure; by default the code keeps 90%% of the information"
 
 
@@ -69,10 +70,12 @@ def _add_windows(parser: argparse.ArgumentParser) -> None:
 
 def _add_columns(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("columns, by name or by number from 1").add_argument
-    many: Any = {"nargs": "+", "action": "extend", "default": [], "metavar": "COLUMN"}
+    many: Any = {**_MANY, "metavar": "COLUMN"}
     add("--columns", **many, help="the channels (default: all numbers but time and the target)")
     add("--target", **many, help="what to predict (default: the channels)")
     add("--exclude", **many, help="columns to leave out")
+    add("--keep", **many, help="columns that are channels, whatever they look like")
+    add("--trial", **many, help="the columns that tell trials apart, or none")
     add("--time", metavar="COLUMN", help="the time axis, or none to take rows as evenly spaced")
 
 
@@ -81,9 +84,11 @@ def _add_reading(parser: argparse.ArgumentParser) -> None:
     add("--header", type=int, metavar="ROW", help="the row of names, or 0 for none")
     add("--delimiter", choices=DELIMITERS, metavar="MARK", help=" ".join(DELIMITERS))
     add("--decimal", choices=(".", ","), metavar="MARK", help=". or ,")
-    add("--encoding", type=_encoding, default="utf-8-sig", help="of text (default UTF-8)")
+    add("--encoding", type=_encoding, default="utf-8", help="of text (default UTF-8)")
+    add("--missing", **_MANY, type=str.strip, metavar="MARK", help="what stands for a gap")
     add("--sheet", help="of a spreadsheet")
-    add("--variable", nargs="+", default=[], metavar="NAME", help="of a .npz or .mat file")
+    add("--variable", nargs="+", default=[], metavar="NAME", help="of a file of several arrays")
+    add("--flatten", action=argparse.BooleanOptionalAction, help="a row is consecutive samples")
     add("--transpose", action=argparse.BooleanOptionalAction, help="time runs along each row")
 
 
@@ -107,4 +112,4 @@ def _encoding(name: str) -> str:
         "".encode(name)
     except LookupError:
         raise argparse.ArgumentTypeError(f"unknown encoding {name!r}") from None
-    return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
+    return codecs.lookup(name).name

@@ -17,7 +17,7 @@ from gaussib.cli._folder import Writer, check_folder, write_folder
 
 _DEFAULT_SHARE = 0.9
 _FIT_KEYS = ("windows", "dropped_windows", "sample_correlations", "heldout_correlations")
-_KEYS = ("information", "correlations", "eigenvalues", "critical_betas", "channels")
+_KEYS = ("information", "correlations", "eigenvalues", "critical_betas", "channels", "dt")
 _RESULT, _FIGURE = "result.npz", "figure.png"
 CODE_TABLE, CODE_ARRAY = "code.csv", "code.npy"
 CodeWriter = Callable[[Encoder, BinaryIO], None]
@@ -34,7 +34,7 @@ def report(
     title: str,
     notes: Sequence[str] = (),
     code: tuple[str, CodeWriter] | None = None,
-    time_unit: str = "samples",
+    time_unit: str | None = None,
 ) -> None:
     """`code` is the name and the writer of the file for the code's time series."""
     encoder = _encoder(ib, options)
@@ -88,7 +88,7 @@ def _summary(
     notes: Sequence[str],
     written: list[Path],
 ) -> dict[str, Any]:
-    keys = (*_KEYS, "target_channels", *_FIT_KEYS)
+    keys = (*_KEYS, "time_unit", "target_channels", *_FIT_KEYS)
     summary = {key: _plain(getattr(ib, key)) for key in keys if hasattr(ib, key)}
     settings = ("past", "future", "lag", "correct")
     summary |= {key: getattr(options, key) for key in settings if key in options}

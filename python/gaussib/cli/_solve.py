@@ -2,15 +2,14 @@
 
 from argparse import Namespace
 from pathlib import Path
+from typing import Any
 
 import gaussib as gb
-from gaussib._arguments import Array
 from gaussib._display import listed
-from gaussib._files.arrays import read_arrays
-from gaussib._files.columns import numbers_of
-from gaussib._files.recording import read_table
-from gaussib._files.table import ReadOptions
+from gaussib._io.arrays import read_arrays
 from gaussib._io.guards import naming
+from gaussib._io.layout import ReadOptions
+from gaussib._io.read import numbers_of, read_table
 from gaussib._state import VERSION_KEY
 from gaussib.cli._report import check_output, report
 
@@ -48,7 +47,7 @@ def _from_archive(path: Path, modes: int | None) -> gb.Bottleneck:
     return saved
 
 
-def _matrix(path: Path) -> Array:
+def _matrix(path: Path) -> Any:
     with naming(path):
         if path.suffix.lower() in (".npy", *_ARCHIVES):
             arrays = read_arrays(path)

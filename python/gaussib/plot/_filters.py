@@ -21,6 +21,7 @@ from gaussib.plot._style import (
 )
 
 DASHES = ("-", "--", ":", "-.")
+_SECONDS = {"years": 31_556_952, "months": 2_629_746, "days": 86_400, "h": 3600, "min": 60, "s": 1}
 _MOST_NAMES = 48
 _MOST_VARIABLES = 4096  # Beyond, Σx is too large to form for the sake of its diagonal.
 
@@ -31,8 +32,8 @@ def filters(
     ax: Axes | None = None,
     modes: int = 3,
     channel: int | str | None = None,
-    dt: float = 1,
-    time_unit: str = "samples",
+    dt: float | None = None,
+    time_unit: str | None = None,
     labels: Sequence[str] | None = None,
     **style: Any,
 ) -> Axes:
@@ -45,10 +46,11 @@ def filters(
             (modes, past) or (modes, past, channels), newest sample first.
         modes: How many leading filters to draw.
         channel: The one channel to draw, by index or name. Needed above four channels.
-        dt: The time between samples, in `time_unit`.
+        dt: The time between samples, in `time_unit`; by default the recording's own.
         labels: The filters' names in the legend.
         style: Passed to `Axes.plot`.
     """
+    dt, time_unit = _step(source, dt, time_unit)
     weights = _leading(source, modes)
     weights = weights.reshape(*weights.shape[:2], int(np.prod(weights.shape[2:])))
     weights, unit = _comparable(source, weights) if channel is None else (weights, "unit")
@@ -88,14 +90,15 @@ def space_time(
     *,
     ax: Axes | None = None,
     modes: int = 3,
-    dt: float = 1,
-    time_unit: str = "samples",
+    dt: float | None = None,
+    time_unit: str | None = None,
 ) -> Axes:
     """Filters as an image, with lag across and a band for each mode, scaled to its own peak.
 
     `source` is as for `filters`. Within a band, (modes, past, channels) has a row for each
     channel, and (modes, past, height, width) has a picture for each lag.
     """
+    dt, time_unit = _step(source, dt, time_unit)
     weights, unit = _comparable(source, _leading(source, modes))
     count, past, height = weights.shape[:3]
     ax = canvas(ax)
@@ -130,6 +133,17 @@ def space_time(
         ax.secondary_yaxis("right").set_yticks(rows, texts, fontsize=size)
     ax.figure.colorbar(image, ax=ax, label=f"weight per {unit} (share of the peak)")
     return ax
+
+
+def _step(source: Any, dt: float | None, unit: str | None) -> tuple[float, str]:
+    """What was given, or else the recording's step, in a unit that suits it."""
+    ib = getattr(source, "_bottleneck", source)
+    if dt is not None or unit is not None or getattr(ib, "dt", None) is None:
+        return 1 if dt is None else dt, unit or "samples"
+    if ib.time_unit != "s":
+        return ib.dt, ib.time_unit
+    unit = next((name for name, size in _SECONDS.items() if ib.dt > 0.95 * size), "ms")
+    return ib.dt / _SECONDS.get(unit, 1e-3), unit
 
 
 def _comparable(source: Any, weights: Array) -> tuple[Array, str]:

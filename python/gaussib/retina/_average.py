@@ -11,7 +11,7 @@ from gaussib._learning.limits import non_negative
 from gaussib._recordings import Moments
 from gaussib._series.outliers import Outliers, warn_of
 from gaussib._series.screening import Missing, OutlierPolicy, Screening, screened
-from gaussib._series.trials import Trials, as_trials
+from gaussib._series.trials import Trials, is_table, loaded_pair
 
 _RIDGES = np.geomspace(1e-10, 1e3, 131)
 
@@ -28,13 +28,17 @@ class Experiment(NamedTuple):
     @classmethod
     def of(cls, stimulus: Any, spikes: Any, screening: Screening) -> "Experiment":
         """Warns the caller's caller of outliers."""
-        if not is_list_of_trials(spikes):
-            stimulus, spikes = samples_of("stimulus", stimulus), samples_of("spikes", spikes)
+        if holds_tables(stimulus) or holds_tables(spikes):
+            is_movie = not is_table(stimulus) and is_table(spikes) and np.ndim(stimulus) > 2
+            x, y = loaded_pair([stimulus] if is_movie else stimulus, spikes)
+            stimulus, spikes = stretches(x, stimulus), stretches(y or x, spikes)
+        elif not is_list_of_trials(spikes):
+            stimulus, spikes = real_array("stimulus", stimulus), real_array("spikes", spikes)
             wide = spikes.ndim == 2 and spikes.shape[1] > spikes.shape[0]
             if spikes.ndim < 3 and not (wide and stimulus.shape[:2] == spikes.shape):
                 stimulus, spikes = [stimulus], [spikes]
-        stimuli = [np.atleast_1d(samples_of("stimulus", trial)) for trial in stimulus]
-        counts = [np.atleast_1d(samples_of("spikes", trial)) for trial in spikes]
+        stimuli = [np.atleast_1d(real_array("stimulus", trial)) for trial in stimulus]
+        counts = [np.atleast_1d(real_array("spikes", trial)) for trial in spikes]
         lengths = [len(trial) for trial in stimuli], [len(trial) for trial in counts]
         if lengths[0] != lengths[1] or not counts:
             raise ValueError(
@@ -70,11 +74,16 @@ def _require_spikes(activity: Array) -> None:
         raise ValueError(f"cells {silent} have no spikes, or a constant count; leave them out")
 
 
-def samples_of(name: str, value: Any) -> Array:
-    """An array, in which a table's missing values are NaN."""
-    if hasattr(value, "iloc"):
-        value = as_trials(value, name)[0].reshape(value.shape)
-    return real_array(name, value)
+def holds_tables(value: Any) -> bool:
+    return any(map(is_table, value[:1] if isinstance(value, list | tuple) else [value]))
+
+
+def stretches(trials: Trials, given: Any) -> list[Array]:
+    """With each sample shaped as it was given, so that a pandas Series has no axis of channels."""
+    first = given[0] if isinstance(given, list | tuple) else given
+    flat = getattr(first, "ndim", 2) == 1
+    shape = () if flat else trials.sample_shape
+    return [a if shape is None else a.reshape(len(a), *shape) for a in trials.arrays()]
 
 
 def is_list_of_trials(value: Any) -> bool:

@@ -7,10 +7,12 @@ from numpy.typing import ArrayLike
 
 from gaussib._arguments import Array, Seed, integer, real_array
 from gaussib._learning.apply import filter_samples
+from gaussib._series.coding import rejoined
 from gaussib._series.fills import NO_FILL_VALUES, FillValues
 from gaussib._series.screening import Missing, OutlierPolicy, Screening
+from gaussib._series.trials import as_trials, is_table
 from gaussib._state import State, Stateful
-from gaussib.retina._average import Experiment, is_list_of_trials, samples_of, whitened
+from gaussib.retina._average import Experiment, is_list_of_trials, stretches, whitened
 
 _HIGHEST_RATE = 1e18  # NumPy draws counts as 64-bit integers.
 
@@ -102,9 +104,12 @@ class LinearNonlinear(Stateful, kind="linear_nonlinear"):
 
         It is NaN where the filter reaches before a trial's start or into a gap.
         """
+        if is_table(stimulus):
+            given = as_trials(stimulus, "stimulus")
+            return rejoined(given, [self.predict(each) for each in stretches(given, stimulus)])
         if is_list_of_trials(stimulus):
             return [self.predict(trial) for trial in stimulus]
-        samples, past = samples_of("stimulus", stimulus), len(self.filter)
+        samples, past = real_array("stimulus", stimulus), len(self.filter)
         axes = samples.ndim - self.mean.ndim
         if self.mean.ndim == 0 and samples.ndim > 1 and samples.shape[-1] == 1:
             return self.predict(samples[..., 0])

@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.io import savemat
 
-from gaussib._files.recording import read_recording
-from gaussib._files.table import ReadOptions
+import gaussib as gb
 from gaussib.cli import main
 
 CELLS = [
@@ -92,7 +91,7 @@ def one_odd_cell(case):
         path = Path(folder, "table.csv")
         path.write_bytes(as_text(case, frame, cell or ""))
         try:
-            recording = read_recording(path, ReadOptions(total_bytes=case.pick(0, 2**40)))
+            recording = gb.read(path)
         except ValueError as error:
             if cell is None or cell not in str(error):
                 raise AssertionError(f"a refusal of another cause: {error}") from None
@@ -117,7 +116,7 @@ def command_line(case):
         for _ in range(case.pick(0, 0, 0, 1, 4)):
             path.write_bytes(damaged(case, path.read_bytes()))
         with contextlib.suppress(ValueError):
-            read_recording(path, ReadOptions(total_bytes=2**40))
+            gb.read(path)
         words = ["fit", *[str(path)] * case.pick(1, 1, 2), "--past", "2", "--future", "1"]
         words += " ".join(case.pick(*OPTIONS) for _ in range(case.pick(0, 0, 1, 2))).split()
         if case.rng.random() < 0.05:

@@ -8,10 +8,10 @@ import numpy as np
 
 from gaussib._display import listed
 from gaussib._extras import require
-from gaussib._files.cells import Cell, Kind, kind_of
-from gaussib._files.layout import Row, find_layout, sample
-from gaussib._files.table import Cells, ReadOptions, Table
 from gaussib._io.guards import reading, require_memory
+from gaussib._io.layout import ReadOptions, Row, find_layout, sample
+from gaussib._series.cells import Cell, Kind, kind_of
+from gaussib._series.table import Table
 
 _MEMORY_PER_BYTE = 40
 _MEMORY_PER_CELL = 100
@@ -35,15 +35,14 @@ def read_workbook(path: Path, options: ReadOptions) -> Table:
     with reading("a spreadsheet"):
         sheets = {name: _read(sheet) for name, sheet in found.items()}
     name = _sheet_with_data({name: _head(sheet) for name, sheet in sheets.items()})
-    layout = find_layout(_head(sheets[name]), options)
     top, rows = sheets[name]
-    return Table(
-        layout.names,
-        [_column(cells) for cells in zip(*rows[layout.first_row - top :], strict=True)],
-        layout.notes + [f"read the sheet {name}"] * (len(names) > 1),
-        layout.decimal,
-        row_number=lambda index: layout.first_row + index,
-    )
+    tail = [Row(0, list(map(_cell, cells))) for cells in rows[-30:]]
+    layout = find_layout(_head(sheets[name]), tail, options)
+    body = rows[layout.first_row - top : len(rows) - layout.last_rows]
+    notes = layout.notes + [f"read the sheet {name}"] * (len(names) > 1)
+    table = Table(layout.names, list(map(_column, zip(*body, strict=True))), notes=notes)
+    table.decimal, table.row_numbers = layout.decimal, range(layout.first_row, top + len(rows))
+    return table
 
 
 def _read(sheet: Any) -> _Sheet:
@@ -55,7 +54,7 @@ def _head(sheet: _Sheet) -> list[Row]:
     return sample(Row(number, list(map(_cell, cells))) for number, cells in enumerate(rows, top))
 
 
-def _column(values: Sequence[Any]) -> Cells:
+def _column(values: Sequence[Any]) -> Any:
     if set(map(type, values)) <= {float, int}:
         return np.array(values, dtype=float)
     return list(map(_cell, values))
@@ -78,5 +77,5 @@ def _sheet_with_data(sheets: dict[str, list[Row]]) -> str:
         if sum(Kind.NUMBER in map(kind_of, row.cells) for row in rows) >= _ROWS_OF_A_TABLE
     ]
     if len(tables) != 1:
-        raise ValueError(f"choose a sheet with --sheet: {listed(tables or list(sheets))}")
+        raise ValueError(f"choose with sheet= among {listed(tables or list(sheets))}")
     return tables[0]

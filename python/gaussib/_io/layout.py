@@ -1,14 +1,13 @@
-"""Finds the header and the first row of data, below any titles."""
+"""Finds the header and the rows of data, between any titles and footers."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise, takewhile
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gaussib._display import counted
-from gaussib._files.cells import Cell, Kind, decimal_mark, is_dressed_number, is_value, kind_of
-from gaussib._files.table import Cells, ReadOptions, numbered
+from gaussib._series.cells import Cell, Kind, decimal_mark, is_dressed_number, is_value, kind_of
 
 BODY_ROWS = 12
 BODY_COLUMNS = 64
@@ -19,6 +18,33 @@ _UNIT = re.compile(r"[(\[].*[)\]]|[-%1]?|[kmµμunp]?(?:[VAsmg]|Hz|Pa)|°.|deg|a
 _FAILED_READING = re.compile(
     r".*\d[.,]\d.*|[#<>?].*|missing|err(?:or)?|unknown|invalid|overflow|no data", re.IGNORECASE
 )
+_SUMMARY = re.compile(
+    r"(?:(?:grand )?total|sum|mean|average|median|min|max|sd|std|stdev|sem)s?:?", re.IGNORECASE
+)
+_MOST_CHANNELS = 100_000
+
+
+class ReadOptions(NamedTuple):
+    """The options of `gaussib.read` that say how a file is written."""
+
+    header: int | None = None
+    delimiter: str | None = None
+    decimal: str | None = None
+    encoding: str = "utf-8"
+    sheet: str | None = None
+    variable: Sequence[str] = ()
+    transpose: bool | None = None
+    missing: Sequence[str] = ()
+
+    def require_time_first(self, shape: tuple[int, ...]) -> None:
+        length, width = shape[-2:]
+        if width > length > 0 and self.transpose is None:
+            raise ValueError(
+                f"it has {width:,} channels of {length:,} samples; give transpose=True if time "
+                "runs along its rows, or transpose=False if not"
+            )
+        if width > _MOST_CHANNELS or not length * width:
+            raise ValueError(f"it must have samples of 1 to {_MOST_CHANNELS:,} channels: {shape}")
 
 
 class Row(NamedTuple):
@@ -29,10 +55,23 @@ class Row(NamedTuple):
     def __str__(self) -> str:
         return f"{' | '.join(map(_as_name, self.cells[: _used(self)]))!r:.60}"
 
+    def padded(self, width: int) -> list[Any]:
+        """An empty row gives empty cells."""
+        if any(self.cells[width:] if len(self.cells) >= width else self.cells):
+            raise ValueError(
+                f"row {self.number} has {counted(len(self.cells), 'cell')} where the table has "
+                f"{width}: {self}; correct or remove that row"
+            )
+        return [*self.cells, *[""] * width][:width]
+
 
 class Layout(NamedTuple):
     names: list[str]
     first_row: int
+    last_rows: int
+    """How many at the end are no data."""
+    texts: list[int]
+    """The columns that are to be kept as they are spelled."""
     decimal: str | None
     notes: list[str]
 
@@ -60,8 +99,11 @@ def body_of(head: list[Row]) -> list[Row]:
     return [row for row in later if len(row.cells) == width][-BODY_ROWS:]
 
 
-def find_layout(head: list[Row], options: ReadOptions, delimiter: str = "") -> Layout:
-    """`head` is a `sample`. A spreadsheet has no `delimiter`."""
+def find_layout(
+    head: list[Row], tail: list[Row], options: ReadOptions, delimiter: str = ""
+) -> Layout:
+    """`head` is a `sample`, and `tail` the last rows. A spreadsheet has no `delimiter`."""
+    head = [r._replace(cells=["" if c in options.missing else c for c in r.cells]) for r in head]
     body = body_of(head)
     if not body:
         raise ValueError("it is empty")
@@ -75,34 +117,37 @@ def find_layout(head: list[Row], options: ReadOptions, delimiter: str = "") -> L
         start = sum(row.number <= options.header for row in head)
         header = next((row for row in head if row.number == options.header), None)
         if options.header and header is None:
-            raise ValueError(f"--header {options.header} names an empty row or one too far down")
-        while start < len(head) and (head[start].comment or _is_units(head[start], valued)):
+            raise ValueError(f"header={options.header} names an empty row or one too far down")
+        for row in head[start:]:
+            is_title = len(row.cells) != width and _is_wordy(row, valued)
+            if not (row.comment or is_title or _is_units(row, valued)):
+                break
             start += 1
     if start == len(head):
         raise ValueError("it has no rows of numbers")
-    names = numbered(width) if header is None else _names(header, head[start], width, delimiter)
+    names = _declared_names(head[:start], width) if options.header is None else None
+    if names is None:
+        names = _names(header, head[start], width, delimiter) if header else [""] * width
+        names = _joined(names, header, head[:start]) if header and not options.header else names
     notes = []
     if skipped := [row for row in head[:start] if row is not header]:
         more = f", and {counted(len(skipped) - 1, 'row')} above it" if skipped[1:] else ""
         notes.append(f"skipped row {skipped[-1].number}, {skipped[-1]}{more}")
     decimal = options.decimal or decimal_mark(cell for i in valued for cell in columns[i])
-    return Layout(names, head[start].number, decimal, notes)
+    labels = {cell for row in body[: len(body) // 2] for cell in row.cells}
+    footer = list(takewhile(lambda row: _is_footer(row, width, labels), reversed(tail)))
+    if remarks := [row for row in footer if _used(row) and not row.comment]:
+        notes.append(f"left out {counted(len(remarks), 'row')} at the end, from {remarks[-1]}")
+    texts = [i for i, column in enumerate(columns) if Kind.TIME in map(kind_of, column)]
+    texts = list(range(width)) if decimal is None and delimiter == ";" else texts
+    return Layout(names, head[start].number, len(footer), texts, decimal, notes)
 
 
-def columns_of(rows: Iterable[Row], width: int) -> list[Cells]:
-    """An empty row gives empty cells."""
-    table = []
-    for row in rows:
-        cells = row.cells
-        if len(cells) != width:
-            if any(cells[width:] if len(cells) > width else cells):
-                raise ValueError(
-                    f"row {row.number} has {counted(len(cells), 'cell')} where the table has "
-                    f"{width}: {row}; correct it, or give --header if the names are further down"
-                )
-            cells = [*cells, *[""] * width][:width]
-        table.append(cells)
-    return list(zip(*table, strict=True))
+def _is_footer(row: Row, width: int, labels: set[Cell]) -> bool:
+    """Empty, a comment, a remark of a few cells, or labelled as a total or the like."""
+    is_remark = len(row.cells) <= width // 3 or (len(row.cells) != width and not _holds_values(row))
+    is_summary = any(_SUMMARY.fullmatch(str(cell)) and cell not in labels for cell in row.cells)
+    return not _used(row) or row.comment or is_remark or is_summary
 
 
 def _used(row: Row) -> int:
@@ -164,7 +209,9 @@ def _is_flawed_data(rows: list[Row], valued: list[int], width: int) -> bool:
     if row.comment:
         return False
     if len(row.cells) != width:
-        return len(row.cells) > 1 and all(kind_of(cell) != Kind.TEXT for cell in row.cells)
+        return len(row.cells) > max(width // 3, 1) and all(
+            kind_of(cell) != Kind.TEXT for cell in row.cells
+        )
     if not _is_wordy(row, valued):
         return any(row.cells[i] != "" for i in valued)
     cells = _filled(row, valued)
@@ -228,9 +275,38 @@ def _best_header(above: list[Row], valued: list[int], width: int, delimiter: str
         if upper.number + 1 == lower.number and not (is_title or upper.comment):
             raise ValueError(
                 f"row {lower.number}: {lower} under {upper} may be the column's name or a bad "
-                f"cell; give --header {lower.number}, or correct or empty the cell"
+                f"cell; give header={lower.number} if it is the name, or correct or empty the cell"
             )
     return max(fitting, key=lambda row: (-abs(len(row.cells) - width), names(row)), default=None)
+
+
+def _declared_names(above: list[Row], width: int) -> list[str] | None:
+    """Those of PLUMED and of GROMACS, or none if they do not line up with the columns."""
+    comments = "\n".join(" ".join(map(str, row.cells)) for row in above if row.comment)
+    if fields := re.findall("^FIELDS (.*)", comments, re.MULTILINE):
+        names: list[str] = fields[-1].split()
+    elif re.search(r"^(TYPE xy|s0 +legend)", comments, re.MULTILINE):
+        axes = re.findall(r"^[xy]axis +label (.*)", comments, re.MULTILINE)
+        legends = re.findall(r"^s\d+ +legend (.*)", comments, re.MULTILINE)
+        names = [*(axes[:1] or [""]), *(legends or axes[1:])]
+    else:
+        return None
+    return names if len(names) == width else [""] * width
+
+
+def _joined(names: list[str], header: Row, above: list[Row]) -> list[str]:
+    """With the rows beside it that group the columns or tell them apart: "nose" over "x"."""
+    rows = {row.number - header.number: row for row in above if not row.comment}
+    for offset in (1, -1, -2):
+        cells = list(map(_as_name, rows[offset].cells)) if offset in rows else []
+        if len(cells) == len(names) and all(cells[1:]):
+            pairs = zip(*(names, cells)[:: 1 if offset > 0 else -1], strict=True)
+            both = [" ".join(pair).strip() for pair in pairs]
+            groups = (
+                offset == -1 and 1 < len(set(cells)) < len(cells) and names[1] == header.cells[1]
+            )
+            names = both if groups or len(set(both)) > len(set(names)) else names
+    return names
 
 
 def _names(header: Row, first: Row, width: int, delimiter: str) -> list[str]:
@@ -242,7 +318,7 @@ def _names(header: Row, first: Row, width: int, delimiter: str) -> list[str]:
         commas = "save it with semicolons if it has decimal commas, or " * (delimiter == ",")
         raise ValueError(
             f"row {header.number} has {counted(len(names), 'name')} for {used} columns; "
-            f"{commas}give --header 0 if it is no header"
+            f"{commas}give header=0 if it is no header"
         )
     return [*names, *[""] * width][:width]
 

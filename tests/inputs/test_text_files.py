@@ -7,28 +7,18 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from gaussib._files import text
-from gaussib._files.recording import read_recording
-from gaussib._files.selection import Selection
-from gaussib._files.table import ReadOptions
+import gaussib as gb
+from one_table import CLEAN, DAYS, FRAME, VALUES
 
-VALUES = (np.random.default_rng(0).standard_normal((400, 2)) * [900, 1]).round(2)
-FRAME = pd.DataFrame({"YEAR": np.arange(1600, 2000), "débit": VALUES[:, 0], "b": VALUES[:, 1]})
-CLEAN = FRAME.to_csv(index=False)
-DAYS = pd.date_range("2024-01-01", periods=400)
 NIGHT = pd.date_range("2024-03-01 23:58", periods=400, freq="s")
 
 
-@pytest.fixture(params=["small", "large"])
-def read(request, tmp_path, monkeypatch):
-    """Reads text as a small file, and as a large one."""
-    if request.param == "large":
-        monkeypatch.setattr(text, "LARGE", 0)
-
-    def read(content, options=None, **selection):
+@pytest.fixture
+def read(tmp_path):
+    def read(content, **options):
         path = tmp_path / "table.CSV"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_recording(path, options, Selection(**selection))
+        return gb.read(path, **options)
 
     return read
 
@@ -101,7 +91,7 @@ SAME = {
 @pytest.mark.parametrize("form", SAME)
 def test_the_same_as_a_clean_file(read, form):
     recording = read(SAME[form])
-    assert recording.channels == ["débit", "b"]
+    assert recording.channels == ("débit", "b")
     assert_array_equal(recording.trials, [VALUES])
 
 
@@ -117,7 +107,7 @@ def test_the_same_as_a_clean_file(read, form):
 def test_savetxt(read, tmp_path, options, names):
     np.savetxt(tmp_path / "saved", VALUES, **options)
     recording = read((tmp_path / "saved").read_bytes())
-    assert recording.channels == names
+    assert recording.channels == tuple(names)
     assert_array_equal(recording.trials, [VALUES])
 
 
@@ -142,7 +132,7 @@ def test_a_bad_cell_is_named(read, row, cell):
     with pytest.raises(ValueError, match=f"table.CSV: row {row}, column 'b'") as error:
         read(with_cell(row, "b", cell))
     assert cell in str(error.value)
-    assert read(with_cell(row, "b", cell), exclude=["b"]).channels == ["débit"]
+    assert read(with_cell(row, "b", cell), exclude=["b"]).channels == ("débit",)
 
 
 @pytest.mark.parametrize(
@@ -153,11 +143,11 @@ def test_a_bad_cell_is_named(read, row, cell):
         (CLEAN + "2000,1.5\n", "row 402 has 2 cells"),
         (CLEAN.replace("1700,", '1700,"'), "row 102"),
         (CLEAN.replace(".", ","), "3 names for 5 columns"),
-        (CLEAN.encode("cp1252"), "--encoding"),
+        (CLEAN.encode("cp1252"), "encoding="),
         (with_cell(50, "YEAR", "1648?"), "row 50, column 'YEAR'"),
         (FRAME.assign(b=FRAME.b.map("{} kg".format)).to_csv(), "row 2, column 'b'"),
-        ("a\tb\n" + "1,234\t7\n987\t5\n" * 9, "row 2, column 'a'.*--decimal"),
-        (FRAME.assign(YEAR=DAYS).sample(frac=1, random_state=0).to_csv(), "--time none"),
+        ("a\tb\n" + "1,234\t7\n987\t7\n" * 9, "row 2, column 'a'.*decimal="),
+        (FRAME.assign(YEAR=DAYS[0] + (DAYS - DAYS[0]) * DAYS.day).to_csv(), "time=False"),
     ],
     ids=range(10),
 )
@@ -182,7 +172,7 @@ def test_an_error_cell_is_no_header(read):
     [
         ("b\nmissing\n", "row 2, column 'b': 'missing'"),
         ("b\n<5\n", "row 2, column 'b': '<5'"),
-        ("b\noops\n", "row 2: 'oops' under 'b'.*--header 2"),
+        ("b\noops\n", "row 2: 'oops' under 'b'.*header=2"),
         ("b (mV)\noops\n", "row 2: 'oops' under"),
     ],
 )
@@ -194,7 +184,7 @@ def test_a_word_under_the_header_of_one_column(read, above, message):
 @pytest.mark.parametrize("above", ["Water level\nb\n", "Level\n\nb\n", "b\nmV\n", "# Level\nb\n"])
 def test_a_title_or_a_unit_with_one_column(read, above):
     recording = read(above + FRAME.b.to_csv(index=False, header=False))
-    assert recording.channels == ["b"]
+    assert recording.channels == ("b",)
     assert_array_equal(recording.trials, [VALUES[:, 1:]])
     assert recording.notes[0].startswith("skipped row")
 
@@ -207,7 +197,7 @@ def test_a_failed_first_reading_is_no_header(read, row):
 
 def test_evenly_numbered_columns_are_names(read):
     frame = pd.DataFrame(VALUES[:, [0, 1, 1]], columns=[400, 410, 420])
-    assert read(frame.to_csv(index=False)).channels == ["400", "410", "420"]
+    assert read(frame.to_csv(index=False)).channels == ("400", "410", "420")
 
 
 def test_a_comment_among_the_data_is_noted(read):
@@ -216,21 +206,21 @@ def test_a_comment_among_the_data_is_noted(read):
 
 def test_time_along_the_rows(read):
     content = FRAME.T.to_csv(header=False)
-    with pytest.raises(ValueError, match="--transpose"):
+    with pytest.raises(ValueError, match="transpose="):
         read(content)
-    recording = read(content, ReadOptions(transpose=True))
-    assert recording.channels == ["débit", "b"]
+    recording = read(content, transpose=True)
+    assert recording.channels == ("débit", "b")
     assert_array_equal(recording.trials, [VALUES])
 
 
 def test_a_pipe_is_refused(tmp_path):
     os.mkfifo(tmp_path / "pipe.csv")
     with pytest.raises(ValueError, match="no ordinary file"):
-        read_recording(tmp_path / "pipe.csv")
+        gb.read(tmp_path / "pipe.csv")
 
 
 def test_another_encoding(read):
-    assert read(CLEAN.encode("utf-16"), ReadOptions(encoding="utf-16")).channels == ["débit", "b"]
+    assert read(CLEAN.encode("utf-16"), encoding="utf-16").channels == ("débit", "b")
 
 
 @pytest.mark.parametrize("times", [FRAME.YEAR, DAYS, np.arange(400) / 10])
@@ -239,7 +229,7 @@ def test_a_jump_in_time_is_a_gap(read, times):
     recording = read(content)
     assert lengths(recording) == [100, 299]
     assert "gaps: 1 jump in time, first at row 102" in recording.notes
-    assert lengths(read(content, time="none")) == [399]
+    assert lengths(read(content, time=False)) == [399]
 
 
 def test_trials_are_told_by_a_label_or_a_restart(read):
@@ -257,6 +247,6 @@ def test_an_empty_cell_is_a_gap(read):
 def test_measurements_are_not_taken_for_time(read):
     growth = 100 * 1.001 ** np.arange(400)
     content = FRAME.assign(population=growth, time=VALUES[::-1, 1]).to_csv(index=False)
-    assert read(content).channels == ["débit", "b", "population", "time"]
+    assert read(content).channels == ("débit", "b", "population", "time")
     steps = np.where(VALUES[:, 1] > 1, 90, 0)
-    assert read(FRAME.assign(steps=steps).to_csv()).channels == ["débit", "b", "steps"]
+    assert read(FRAME.assign(steps=steps).to_csv()).channels == ("débit", "b", "steps")

@@ -10,10 +10,9 @@ import scipy.sparse
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.io import savemat
 
+import gaussib as gb
 from fresh_process import run_python
-from gaussib._files.recording import read_recording
-from gaussib._files.table import ReadOptions
-from test_tables import DAYS, FRAME, VALUES
+from one_table import DAYS, FRAME, VALUES
 
 
 def save_hdf5_mat(path, **dataset):
@@ -40,10 +39,10 @@ BINARY = {
 def test_binary_formats(tmp_path, name):
     path = tmp_path / name
     BINARY[name](path)
-    assert_allclose(read_recording(path).trials, [VALUES], rtol=1e-15)
+    assert_allclose(gb.read(path).trials, [VALUES], rtol=1e-15)
     path.write_bytes(path.read_bytes()[:600])
     with pytest.raises(ValueError, match=f"{name}: it is damaged"):
-        read_recording(path)
+        gb.read(path)
 
 
 def workbook(path, **cells):
@@ -57,38 +56,39 @@ def workbook(path, **cells):
 
 def test_a_spreadsheet_error_is_named(tmp_path):
     with pytest.raises(ValueError, match="row 9, column 'b': '#DIV/0!'"):
-        read_recording(workbook(tmp_path / "a.xlsx", C9="#DIV/0!"))
-    notes = read_recording(workbook(tmp_path / "a.xlsx", C9="#N/A")).notes
+        gb.read(workbook(tmp_path / "a.xlsx", C9="#DIV/0!"))
+    notes = gb.read(workbook(tmp_path / "a.xlsx", C9="#N/A")).notes
     assert "gaps: 1 cell without a value, first at row 9, column 'b'" in notes
 
 
 def test_arrays_that_need_a_choice(tmp_path):
     np.savez(tmp_path / "a.npz", one=VALUES, other=VALUES.T)
-    with pytest.raises(ValueError, match=r"--variable among one \(400, 2\), other"):
-        read_recording(tmp_path / "a.npz")
-    with pytest.raises(ValueError, match="--transpose"):
-        read_recording(tmp_path / "a.npz", ReadOptions(variables=["other"]))
-    options = ReadOptions(variables=["other"], transpose=True)
-    assert_array_equal(read_recording(tmp_path / "a.npz", options).trials, [VALUES])
+    with pytest.raises(ValueError, match=r"variable= among one \(400, 2\), other"):
+        gb.read(tmp_path / "a.npz")
+    with pytest.raises(ValueError, match="transpose="):
+        gb.read(tmp_path / "a.npz", variable=["other"])
+    assert_array_equal(
+        gb.read(tmp_path / "a.npz", variable="other", transpose=True).trials, [VALUES]
+    )
 
 
 def test_cells_are_not_passed_over_for_a_lesser_variable(tmp_path):
     cells = np.array([VALUES, VALUES[:50]], dtype=object)
     savemat(tmp_path / "a.mat", {"trial": cells, "gain": VALUES[:8, 0]})
     with pytest.raises(ValueError, match=r"among trial.1 \(400, 2\), trial.2"):
-        read_recording(tmp_path / "a.mat")
+        gb.read(tmp_path / "a.mat")
 
 
 def test_an_array_of_trials_stays_on_disk_and_loses_its_clock(tmp_path):
     np.save(tmp_path / "a.npy", FRAME.to_numpy().reshape(4, 100, 3))
-    trials = read_recording(tmp_path / "a.npy").trials
+    trials = gb.read(tmp_path / "a.npy").trials
     assert isinstance(trials[0], np.memmap)
     assert_array_equal(np.concatenate(trials), VALUES)
 
 
 def test_short_trials_of_many_channels(tmp_path):
     np.save(tmp_path / "a.npy", VALUES.reshape(20, 4, 10))
-    trials = read_recording(tmp_path / "a.npy", ReadOptions(transpose=False)).trials
+    trials = gb.read(tmp_path / "a.npy", transpose=False).trials
     assert_array_equal(trials, VALUES.reshape(20, 4, 10))
 
 
@@ -101,11 +101,11 @@ def test_small_files_that_claim_a_huge_size_are_refused(tmp_path):
     workbook(tmp_path / "d.xlsx", XFD1048576=1)
     program = f"""
         import pathlib, resource
-        from gaussib._files.recording import read_recording
+        import gaussib as gb
         resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))
         for path in pathlib.Path({str(tmp_path)!r}).iterdir():
             try:
-                read_recording(path)
+                gb.read(path)
             except ValueError as error:
                 print("memory" in str(error) or "Cell limit" in str(error))
     """
