@@ -8,6 +8,7 @@ endif()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cpp/src/*.cpp)
 add_library(gaussib STATIC ${sources})
 add_library(gaussib::gaussib ALIAS gaussib)
+add_library(gaussib_internal ALIAS gaussib)
 # Each folder is compiled as one unit, which parses Eigen and expands its templates once.
 foreach(source IN LISTS sources)
   cmake_path(GET source PARENT_PATH folder)

@@ -12,8 +12,9 @@ Potrf dpotrf_;
 Geqrt dgeqrt_;
 Stedc dstedc_;
 
-// Weak, since several parts of a program may hold this file.
-[[gnu::weak, gnu::constructor]] void gaussib_use_linked_lapack() {
+// Weak, since several parts of a program may hold this file. It runs before the program's own
+// constructors, which may call gaussib.
+[[gnu::weak, gnu::constructor(101)]] void gaussib_use_linked_lapack() {
   use({dgemm_, dsymm_, dsyr2k_, dsyrk_, dtrsm_, dtrmm_, dpotrf_, dgeqrt_, dstedc_});
 }
 }

@@ -23,6 +23,7 @@ SPECTRA = {
 def test_leading_modes_are_those_of_the_full_solver(spectrum, n, m):
     problem = with_correlations(SPECTRA[spectrum], n, m)
     whole, leading = gb.solve(*problem), gb.solve(*problem, modes=5)
+    assert (whole.route, leading.route) == ("dense", "dense" if spectrum == "flat" else "lanczos")
     assert_allclose(leading.eigenvalues, whole.eigenvalues[:5], atol=1e-13)
     assert_solves(leading, *problem)
     assert_allclose(leading.information, whole.information, atol=1e-10)
@@ -33,6 +34,7 @@ def test_leading_modes_are_those_of_the_full_solver(spectrum, n, m):
 def test_the_last_kept_mode_can_be_used_up_to_the_next_critical_point():
     problem = with_correlations(SPECTRA["decaying"], 500, 500)
     whole, leading = gb.solve(*problem), gb.solve(*problem, modes=5)
+    assert leading.route == "lanczos"
     beta = whole.critical_betas[5]
     for name in ("matrix", "cov_tx", "cov_ty", "cov_y_given_t"):
         found, expected = (getattr(ib.encoder(beta=0.999 * beta), name) for ib in (leading, whole))
@@ -52,7 +54,7 @@ def test_hard_inputs_on_the_krylov_route():
     repeat = np.eye(500)[np.r_[:500, 3, 7]] * np.resize([1e-13, 1, 1e6], (502, 1))
     ib = gb.solve(*transformed(problem, repeat, np.eye(500)), modes=3)
     assert_allclose(ib.correlations, [1, 0.8, 0.5])
-    assert (ib.information, ib.rank_x) == (np.inf, 500)
+    assert (ib.route, ib.information, ib.rank_x) == ("lanczos", np.inf, 500)
     with pytest.raises(ValueError, match="above 1"):
         gb.solve(*with_correlations([1.01, 0.5], 500, 500), modes=3)
 
@@ -67,7 +69,7 @@ def test_dependent_variables_and_float32_on_the_krylov_route(decaying, dtype, at
     a, b = (np.vstack([np.zeros(n), np.eye(n), 3 * np.eye(n)[0]]) for n in (430, 410))
     given = [cov.astype(dtype) for cov in transformed(decaying, a, b)]
     ib = gb.solve(*given, modes=4)
-    assert (ib.rank_x, ib.rank_y) == (430, 410)
+    assert (ib.route, ib.rank_x, ib.rank_y) == ("lanczos", 430, 410)
     assert_allclose(ib.correlations, SPECTRA["decaying"][:4], atol=atol)
     assert_allclose(ib.information, gb.solve(*decaying).information, atol=10 * atol)
     assert not ib.vectors[:, 0].any()
@@ -111,4 +113,5 @@ def test_more_modes_than_there_are():
 def test_rounding_is_no_further_mode(seed):
     problem = with_correlations(np.array([0.9, 0.5, 0.5]), 401, 401, seed, 1e3)
     ib = gb.solve(*problem, modes=3)
+    assert ib.route == "lanczos"
     assert_allclose(ib.curve(rate=200).relevance, ib.information, rtol=1e-9)

@@ -1,4 +1,6 @@
-"""One random problem, sent through every route that can take it, has one answer."""
+"""Every way in gives one answer, and each kind of problem takes the route meant for it."""
+
+import pickle
 
 import numpy as np
 import pytest
@@ -17,9 +19,9 @@ def routes(model, past, future, lag):
     stationary = gb.Stationary(process.autocov(past + future + lag))
     return {
         "single": gb.solve(*problem),
-        "leading": gb.solve(*problem, modes=MODES),
+        "two modes": gb.solve(*problem, modes=MODES),
         "batch": gb.solve(*(np.stack([cov] * 3) for cov in problem))[2],
-        "leading in a batch": gb.solve(*(np.stack([cov] * 3) for cov in problem), modes=MODES)[1],
+        "two modes, batch": gb.solve(*(np.stack([cov] * 3) for cov in problem), modes=MODES)[1],
         "state space": process.bottleneck(**windows),
         "state-space batch": gb.StateSpace(*(np.stack([a] * 3) for a in model)).bottleneck(
             **windows
@@ -54,3 +56,69 @@ def test_every_route_gives_one_answer(seed, longest, instruction_set):
     for route, ib in found.items():
         for name, value in answers(ib, rate).items():
             assert_allclose(value, expected[name], rtol=1e-7, atol=1e-8, err_msg=f"{route}: {name}")
+
+
+def assert_takes(route, ib, problem):
+    assert np.all(ib.route == route), ib.route
+    expected = gb.solve(*problem)
+    for name, value in answers(ib[1] if ib.shape else ib, 0.1).items():
+        assert_allclose(value, answers(expected, 0.1)[name], rtol=1e-7, atol=1e-8, err_msg=name)
+
+
+@pytest.mark.parametrize(
+    ("route", "length", "copies", "modes"),
+    [
+        ("small", 8, None, None),
+        ("dense", 9, None, None),
+        ("small", 30, 3, None),
+        ("dense", 31, 3, None),
+        ("dense", 30, 2, None),
+        ("dense", 50, None, MODES),
+        ("lanczos", 200, None, MODES),
+        ("lanczos", 200, 2, MODES),
+    ],
+)
+def test_the_route_of_covariances(route, length, copies, modes):
+    problem = models.stacked_model(models.random_model(4, 2), length, length, 1)
+    given = problem if copies is None else [np.stack([cov] * copies) for cov in problem]
+    assert_takes(route, gb.solve(*given, modes=modes), problem)
+
+
+@pytest.mark.parametrize(
+    ("route", "states", "length", "copies"),
+    [
+        ("lanes", 4, 6, 3),
+        ("stacked", 9, 6, None),
+        ("doubling", 4, 6, None),
+        ("doubling", 9, 200, 2),
+    ],
+)
+def test_the_route_of_a_state_space(route, states, length, copies):
+    model = models.random_model(states, 2)
+    given = model if copies is None else [np.stack([a] * copies) for a in model]
+    ib = gb.StateSpace(*given).bottleneck(past=length, future=length)
+    assert_takes(route, ib, models.stacked_model(model, length, length, 1))
+
+
+def test_the_route_of_a_fully_observed_process():
+    transition, noise = models.random_model(3, 2)[:2]
+    problem = models.stacked_model((transition, noise, np.eye(3), np.zeros((3, 3))), 2, 2, 1)
+    assert_takes("markov", gb.StateSpace(transition, noise).bottleneck(past=2, future=2), problem)
+
+
+@pytest.mark.parametrize(
+    ("route", "past", "future", "modes"),
+    [("toeplitz", 70, 70, MODES), ("toeplitz", 3, 70, None), ("dense", 70, 70, None)],
+)
+def test_the_route_of_a_stationary_process(route, past, future, modes):
+    model = models.random_model(4, 2)
+    process = gb.Stationary(gb.StateSpace(*model).autocov(past + future + 1))
+    ib = process.bottleneck(past=past, future=future, modes=modes)
+    assert_takes(route, ib, models.stacked_model(model, past, future, 1))
+
+
+def test_each_problem_of_a_batch_has_its_own_route():
+    ib = gb.solve([np.eye(2), np.ones((2, 2))], 1, [[0.5], [0.5]])
+    assert ib.route.tolist() == ["small", "dense"]
+    assert (ib[0].route, ib[::-1].route[0]) == ("small", "dense")
+    assert pickle.loads(pickle.dumps(ib[0])).route == "loaded"

@@ -150,3 +150,17 @@ def test_the_oscillator_is_not_time_reversible():
 def test_a_matrix_that_is_split_for_the_blas():
     """Above three threads, the BLAS's own do the work."""
     check_equicorrelated(8300, threads=4)
+
+
+def test_an_encoder_as_text_keeps_every_bit():
+    series = np.random.default_rng(0).standard_normal((200, 2)).cumsum(axis=0) + 50
+    encoder = gb.fit(series, past=3, future=2, correct=False).encoder(rate=4)
+    name, sizes, *rows = encoder.to_text().splitlines()
+    numbers = np.loadtxt(rows)
+    assert (name, sizes) == ("gaussib-encoder-1", f"{encoder.dimension} 3 2")
+    assert np.array_equal(numbers[:-1], encoder.matrix)
+    assert not encoder.encode(numbers[-1]).any()
+    with pytest.raises(ValueError, match="copula"):
+        gb.fit(series, past=1, future=1, copula=True).encoder(rate=1).to_text()
+    with pytest.raises(ValueError, match="one problem"):
+        gb.solve(1, 1, np.full((2, 1, 1), 0.5)).encoder(rate=1).to_text()

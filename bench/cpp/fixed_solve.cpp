@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <vector>
 
-#include "dense/solve.hpp"
+#include "gaussib/sources/solve.hpp"
 
 namespace {
 
@@ -30,8 +30,7 @@ struct Modes {
 
 template <int N>
 std::vector<Problem<N>> random_problems() {
-  gaussib::Matrix noise(2 * N, 4 * N * kProblems);
-  gaussib::linalg::fill_with_noise(noise);
+  const gaussib::Matrix noise = gaussib::Matrix::Random(2 * N, 4 * N * kProblems);
   std::vector<Problem<N>> problems;
   for (gaussib::Index i = 0; i < kProblems; ++i) {
     const auto root = noise.middleCols<4 * N>(i * 4 * N);

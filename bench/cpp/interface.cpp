@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "dense/solve.hpp"
 #include "gaussib/recordings.hpp"
+#include "gaussib/sources/solve.hpp"
 
 using namespace gaussib;
 
@@ -26,7 +26,7 @@ int main(int count, char** arguments) {
   const auto dense = [&] {
     const auto cov = [&](Index i) { return ConstMatrixMap(data.data() + i * n * n, n, n); };
     const Bottleneck ib = solve(cov(0), cov(1), cov(2).transpose(), {{}, sizes[1]});
-    return ib.vectors().size() > 0 ? ib.eigenvalues()[0] : kNaN;
+    return ib.vectors().size() > 0 ? ib.eigenvalues()[0] : NAN;
   };
   const auto batch = [&] {
     const auto cov = [&](Index i) {
@@ -47,7 +47,7 @@ int main(int count, char** arguments) {
   using Clock = std::chrono::steady_clock;
   const auto end = Clock::now() + std::chrono::milliseconds(400);
   std::chrono::duration<double> best = std::chrono::hours(1);
-  double eigenvalue = kNaN;
+  double eigenvalue = NAN;
   for (int run = 0; run < 2 || Clock::now() < end; ++run) {
     const auto start = Clock::now();
     eigenvalue = jobs.at(arguments[1])();

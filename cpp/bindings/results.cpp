@@ -1,5 +1,7 @@
 // gaussib._core.Batch and BatchEncoder, which every source's results share.
 #include "arrays.hpp"
+#include "gaussib/streaming.hpp"
+#include "linalg/fir.hpp"
 #include "module.hpp"
 #include "results/batch_encoder.hpp"
 
@@ -59,6 +61,17 @@ py::array ranks(const Batch& batch) {
   return read_only(result);
 }
 
+/// Each item's route as a number, and the names that the numbers stand for.
+py::tuple routes(const Batch& batch) {
+  auto numbers = new_array<Route>(batch.shape());
+  Route* out = numbers.mutable_data();
+  for (Index i = 0; i < batch.size(); ++i) out[i] = batch.source().route(batch.problem(i));
+  py::list names;
+  for (int i = 0; i <= static_cast<int>(Route::loaded); ++i)
+    names.append(name_of(static_cast<Route>(i)));
+  return py::make_tuple(numbers, names);
+}
+
 template <class Write>
 py::tuple curve_arrays(const Shape& shape, const Write& write) {
   require_memory(4 * volume(shape), "the curve", "ask for fewer points at a time");
@@ -104,7 +117,7 @@ template <void (Source::*Covariance)(Index, View) const, Index Sizes::* Rows, In
 py::array covariance(const Batch& batch) {
   const Sizes sizes = batch.source().sizes();
   return read_only(computed(extended(batch.shape(), {sizes.*Cols, sizes.*Rows}), [&](double* out) {
-    batch.write_each(sizes.*Rows, sizes.*Cols, out, [&](Index i, const View& cov) {
+    write_items(batch, sizes.*Rows, sizes.*Cols, out, [&](Index i, const View& cov) {
       (batch.source().*Covariance)(batch.problem(i), cov);
     });
   }));
@@ -134,6 +147,7 @@ void bind_batch(py::module_& module) {
             return read_only(computed(batch.shape(), [&](double* out) { batch.information(out); }));
           })
       .def("ranks", ranks)
+      .def("routes", routes)
       .def("vectors", vectors)
       .def("leading_vectors", leading_vectors)
       .def("patterns",
@@ -221,7 +235,13 @@ void bind_encoder(py::module_& module) {
       .def("cov_y_given_t", code_matrix<&Code::cov_y_given_t, Size::y, Size::y>)
       .def("reconstructor", code_matrix<&Code::reconstructor, Size::x, Size::t>)
       .def("predictor", code_matrix<&Code::predictor, Size::y, Size::t>)
-      .def("transform", transform);
+      .def("transform", transform)
+      .def("to_text", [](const BatchEncoder& encoder, const Doubles& matrix) {
+        const Layout& layout = encoder.batch().layout();
+        const ConstMatrixMap columns(matrix.data(), encoder.batch().source().sizes().x,
+                                     encoder.rows());
+        return StreamingEncoder(columns.transpose(), layout.past, layout.mean_x).to_text();
+      });
 }
 
 }  // namespace

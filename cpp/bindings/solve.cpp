@@ -1,5 +1,5 @@
 // gaussib._core.solve
-#include "dense/solve.hpp"
+#include "gaussib/sources/solve.hpp"
 
 #include "arrays.hpp"
 #include "module.hpp"

@@ -2,7 +2,6 @@
 #include "module.hpp"
 #include "processes.hpp"
 #include "state_space/batch_sampling.hpp"
-#include "state_space/catalogue.hpp"
 
 namespace gaussib::python {
 namespace {

@@ -5,7 +5,6 @@
 
 #include "module.hpp"
 #include "processes.hpp"
-#include "results/transfer.hpp"
 #include "stationary/spectra.hpp"
 
 namespace gaussib::python {
@@ -45,7 +44,7 @@ py::array autocov_of_spectrum(const Complexes& transposed, bool is_float) {
 py::array sample(const Stationary& process, Index length, const py::function& standard_normal) {
   const Normals normals = normals_of(standard_normal);
   return computed({length, process.channels()}, [&](double* out) {
-    MatrixMap(out, process.channels(), length) = process.draw(length, normals);
+    MatrixMap(out, process.channels(), length) = process.model().draw(length, normals);
   });
 }
 
@@ -68,14 +67,14 @@ const Part kStationary("stationary", [](py::module_& module) {
            })
       .def("yule_walker",
            [](const Stationary& process, Index order) {
-             const auto fitted = without_gil([&] { return process.yule_walker(order); });
+             const auto fitted = without_gil([&] { return process.model().yule_walker(order); });
              return py::make_tuple(blocks_array(fitted.first), to_array(fitted.second));
            })
       .def("sample", sample)
       .def("validate",
            [](const Stationary& process, Index past, Index future, Index lag, int kind,
               Index channel, const Doubles& weights) {
-             process.validate(horizon_of(past, future, lag, kind, channel, weights));
+             process.model().validate(horizon_of(past, future, lag, kind, channel, weights));
            })
       .def("bottlenecks", bottlenecks<Stationary>);
   module.def("from_autocov", from_autocov);

@@ -26,7 +26,7 @@ py::object compact_covariances(const py::handle& self) {
 py::array tails(const Batch& batch) {
   if (!batch.is_truncated()) return new_array({0});
   return computed(extended(batch.shape(), {3}), [&](double* out) {
-    batch.write_each(3, 1, out, [&](Index i, View tail) {
+    write_items(batch, 3, 1, out, [&](Index i, View tail) {
       const Mode next = batch.spectrum(i).next;
       tail << next.correlation, next.eigenvalue, batch.source().information(batch.problem(i));
     });
@@ -67,6 +67,7 @@ Batch restore(const py::array& cov_x, const py::array& cov_y, const py::array& c
     for (Index i = begin; i < end; ++i) {
       const double* tail = tails.data() + (truncated ? 3 * i : 0);
       source->all_ranks[i] = {ranks.data()[2 * i], ranks.data()[2 * i + 1]};
+      source->routes[i] = Route::loaded;
       if (truncated) source->tails[i] = {{tail[0], tail[1]}, tail[2]};
       require_sound(*source, i, tolerant);
     }

@@ -76,6 +76,12 @@ class Bottleneck(ModeTable, Stateful, kind="bottleneck"):
         """The number of linearly independent variables of Y."""
         return unwrapped(self._core.ranks()[..., 1])
 
+    @property
+    def route(self) -> PerProblem:
+        """The name of the method that found the modes, such as "dense" or "lanczos"."""
+        numbers, names = self._core.routes()
+        return unwrapped(np.array(names)[numbers, ...])
+
     @cached_property
     def vectors(self) -> Array:
         """(modes, n). Each row's largest entry, in standard deviations, is positive."""

@@ -132,6 +132,14 @@ class Encoder(Stateful, kind="encoder"):
         marginals = getattr(self._bottleneck, "_marginals", None)
         return samples if marginals is None else apply_marginals(marginals, samples)
 
+    def to_text(self) -> str:
+        """The matrix and the mean to the last bit, as C++'s `StreamingEncoder::read` takes them."""
+        if self.matrix.ndim > 2:
+            raise ValueError("to_text takes the encoder of one problem; index the batch first")
+        if getattr(self._bottleneck, "_marginals", None) is not None:
+            raise ValueError("an encoder fitted with copula=True is not linear, so it has no text")
+        return self._core.to_text(self.matrix)
+
     def predict(self, t: ArrayLike) -> Array:
         """E[Y | t], from (..., k) to (..., m)."""
         return _decode(t, self._predictor, self._means[1])

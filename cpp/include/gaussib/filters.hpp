@@ -3,6 +3,6 @@
 
 #include "entropy/sample_objective.hpp"
 #include "entropy/triggered_average.hpp"
+#include "gaussib/streaming.hpp"
 #include "recursive/frequency_response.hpp"
 #include "recursive/recursive_screen.hpp"
-#include "results/streaming_encoder.hpp"

@@ -1,8 +1,7 @@
-// The Gaussian and predictive information bottleneck.
+// The Gaussian and predictive information bottleneck: the whole interface.
 #pragma once
 
-#include "dense/solve.hpp"
 #include "gaussib/filters.hpp"
 #include "gaussib/processes.hpp"
 #include "gaussib/recordings.hpp"
-#include "results/batch_encoder.hpp"
+#include "gaussib/sources/solve.hpp"

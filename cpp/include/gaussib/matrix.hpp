@@ -43,9 +43,13 @@ class MatrixIn : public detail::MatrixView {
     if constexpr (detail::kIsViewable<Dense>) {
       MatrixView::operator=(of(matrix.derived()));
     } else {
-      if (matrix.size() > kLocal) heap_.reset(new double[static_cast<std::size_t>(matrix.size())]);
-      Eigen::Map<Matrix> values(heap_ ? heap_.get() : local_, matrix.rows(), matrix.cols());
-      values.noalias() = matrix.derived().matrix().template cast<double>();
+      // Floats stay floats, since their precision decides what counts as rounding.
+      using Scalar = std::conditional_t<detail::kHoldsFloats<Dense>, float, double>;
+      const auto count = static_cast<std::size_t>(matrix.size());
+      if (count > kLocal) heap_.reset(new unsigned char[count * sizeof(Scalar)]);
+      auto values = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic>::Map(
+          reinterpret_cast<Scalar*>(heap_ ? heap_.get() : local_), matrix.rows(), matrix.cols());
+      values.noalias() = matrix.derived().matrix().template cast<Scalar>();
       MatrixView::operator=(of(values));
     }
   }
@@ -54,9 +58,9 @@ class MatrixIn : public detail::MatrixView {
   MatrixIn& operator=(const MatrixIn&) = delete;
 
  private:
-  static constexpr Index kLocal = 256;
-  std::unique_ptr<double[]> heap_;
-  double local_[kLocal];
+  static constexpr std::size_t kLocal = 256;
+  std::unique_ptr<unsigned char[]> heap_;
+  alignas(double) unsigned char local_[kLocal * sizeof(double)];
 };
 
 /// The lengths of a batch's axes. Problems are numbered in row-major order, and {} is one problem.

@@ -6,9 +6,7 @@
 #include <memory>
 #include <stdexcept>
 
-#include "dense/fixed.hpp"
-#include "dense/leading.hpp"
-#include "dense/options.hpp"
+#include "dense/solve.hpp"
 #include "dense/stored.hpp"
 
 namespace gaussib {
@@ -45,14 +43,13 @@ class BatchSolver {
         stacks_{&result_->x, &result_->y, &result_->yx},
         count_(count_of(shape)) {}
 
-  std::shared_ptr<const Source> run() {
+  /// With `in_lanes`, the small solver is tried first.
+  std::shared_ptr<const Source> run(bool in_lanes) {
     // A stack with a matrix for every problem is copied chunk by chunk, while it is in cache.
     for (std::size_t i = 0; i < 3; ++i) {
       if (stacks_[i]->count() != count_) stacks_[i]->fill_all(views_[i], options_.threads);
     }
     const Index size = std::max(n_, m_);
-    const bool in_lanes = size <= kMaxFixedSize ||
-                          (count_ > 2 && baseline::small_solver_work(n_, m_) <= kMostLaneWork);
     const double nanoseconds =
         10 + 0.3 * std::pow(static_cast<double>(size), 2) * static_cast<double>(k_ + 4);
     const Index chunk = round_up(chunk_size(nanoseconds), in_lanes ? simd::kMaxWidth : 1);
@@ -68,7 +65,6 @@ class BatchSolver {
   }
 
  private:
-  static constexpr Index kMostLaneWork = 18500;  // 60 x 60, which about fills a core's cache
   static constexpr Index kPiece = 128;
 
   void copy_inputs(Index begin, Index end) {
@@ -98,6 +94,7 @@ class BatchSolver {
         const Verdict verdict = verdicts[static_cast<std::size_t>(problem - first)];
         if (verdict == Verdict::solved) {
           result_->all_ranks[problem] = {static_cast<int>(n_), static_cast<int>(m_)};
+          result_->routes[problem] = Route::small;
           if (result_->is_truncated()) keep_leading(problem, out.from(problem - first, n_, k_));
         } else if (verdict == Verdict::impossible && options_.errors == Errors::nan) {
           mark_failed(problem);
@@ -135,6 +132,7 @@ class BatchSolver {
   void keep(Index problem, const Source& solved) {
     copy_modes(solved, result_->sizes().modes, result_->modes_of(problem));
     result_->all_ranks[problem] = solved.ranks(0);
+    result_->routes[problem] = solved.route(0);
     if (result_->is_truncated()) {
       result_->tails[problem] = {solved.spectrum(0).next, solved.information(0)};
     }
@@ -147,6 +145,7 @@ class BatchSolver {
     std::fill_n(out.eigenvalues, kept, kNaN);
     std::fill_n(out.vectors, kept * n_, kNaN);
     result_->all_ranks[problem] = {0, 0};
+    result_->routes[problem] = Route::dense;
     if (result_->is_truncated()) result_->tails[problem] = {{}, kNaN};
   }
 

@@ -10,8 +10,6 @@
 
 namespace gaussib {
 
-inline constexpr Index kAllModes = std::numeric_limits<Index>::max();
-
 /// With bounded sizes, it stays off the heap and finds all the vectors at once.
 template <int MaxX = Eigen::Dynamic, int MaxY = Eigen::Dynamic>
 class BasicDenseSource : public WhitenedSource<MaxX, MaxY> {
@@ -32,6 +30,7 @@ class BasicDenseSource : public WhitenedSource<MaxX, MaxY> {
     find_modes(modes);
   }
 
+  Route route(Index /*problem*/) const override { return Route::dense; }
   Sizes sizes() const override { return {this->x().size(), this->y().size(), kept_}; }
 
   Spectrum spectrum(Index /*problem*/) const override {

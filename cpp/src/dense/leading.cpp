@@ -72,12 +72,4 @@ Index LeadingSource::affordable_products(Index block) const {
   return static_cast<Index>(full / (4 * (n + m) * (n + m) * static_cast<double>(block)));
 }
 
-std::shared_ptr<const Source> solve_large(const Covariances& given, Index modes, int threads) {
-  require_dense_memory(given.x.rows(), given.y.rows(), "use fewer variables");
-  const ThreadLimit limit(threads);
-  auto leading = std::make_shared<LeadingSource>(given, modes, threads);
-  if (leading->found()) return leading;
-  return std::make_shared<Cached<DenseSource>>(std::move(*leading), given, modes);
-}
-
 }  // namespace gaussib

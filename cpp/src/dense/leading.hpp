@@ -7,7 +7,6 @@
 #include <optional>
 #include <utility>
 
-#include "dense/cached.hpp"
 #include "dense/dense.hpp"
 #include "linalg/krylov.hpp"
 #include "linalg/log_determinant.hpp"
@@ -23,6 +22,7 @@ class LeadingSource final : public WhitenedSource<> {
   /// If not, this is good only to move into a DenseSource.
   bool found() const { return vectors_.size() > 0; }
 
+  Route route(Index /*problem*/) const override { return Route::lanczos; }
   Sizes sizes() const override { return {x().size(), y().size(), vectors_.cols()}; }
 
   Spectrum spectrum(Index /*problem*/) const override;
@@ -45,8 +45,5 @@ class LeadingSource final : public WhitenedSource<> {
   Matrix vectors_;
   mutable std::atomic<double> information_{kNaN};
 };
-
-/// The source for one large problem, by the cheapest route to `modes` modes.
-std::shared_ptr<const Source> solve_large(const Covariances& given, Index modes, int threads);
 
 }  // namespace gaussib

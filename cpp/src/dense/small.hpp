@@ -15,7 +15,10 @@ struct SmallTolerances {
   double float_rounding;  // for a problem that may have passed through float32
   double asymmetry;
 
-  SmallTolerances(Index size, double precision);
+  SmallTolerances(Index size, double precision)
+      : rounding(Tolerance(size, precision).rounding),
+        float_rounding(Tolerance(size, std::max(precision, kFloatEpsilon)).rounding),
+        asymmetry(Tolerance(size, precision).asymmetry) {}
 };
 
 /// Where the modes of consecutive problems are written.
@@ -24,7 +27,10 @@ struct ModeArrays {
   double* eigenvalues;
   double* vectors;
 
-  ModeArrays from(Index problem, Index size_x, Index modes) const;
+  ModeArrays from(Index problem, Index size_x, Index modes) const {
+    const Index first = problem * modes;
+    return {correlations + first, eigenvalues + first, vectors + first * size_x};
+  }
 };
 
 /// Copies one problem's modes, padded with empty ones to `modes`.

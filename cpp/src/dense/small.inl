@@ -95,14 +95,3 @@ GAUSSIB_STEP void solve_small(Index n, Index m, const double* const* cov_x,
     }
   }
 }
-
-/// One problem of sizes known at compile time.
-template <Index N, Index M>
-GAUSSIB_KEEP_SCALAR Verdict solve_fixed(const double* cov_x, const double* cov_y,
-                                        const double* cov_yx, const SmallTolerances& tolerances,
-                                        const ModeArrays& out) {
-  double work[small_solver_work(N, M)];
-  Verdict verdict{};
-  solve_small<double>(N, M, &cov_x, &cov_y, &cov_yx, tolerances, 1, out, &verdict, work);
-  return verdict;
-}

@@ -1,9 +1,58 @@
 #include "dense/solve.hpp"
 
+#include <mutex>
+
 #include "dense/batch_solver.hpp"
 #include "dense/leading.hpp"
 
 namespace gaussib {
+
+namespace {
+
+/// The dense solver, which remembers the most vectors that it has been asked for.
+class RememberingSource final : public DenseSource {
+ public:
+  using DenseSource::DenseSource;
+
+  void vectors(Index /*problem*/, View out) const override {
+    if (out.cols() > 0) out = at_least(out.cols())->leftCols(out.cols());
+  }
+
+  const double* all_vectors() const override { return at_least(sizes().modes)->data(); }
+
+ private:
+  // The lock is not held while computing, when an interrupt hook may wait for its own.
+  std::shared_ptr<const Storage<>> at_least(Index count) const {
+    std::unique_lock lock(mutex_);
+    if (known_ && known_->cols() >= count) return known_;
+    lock.unlock();
+    auto fresh = std::make_shared<Storage<>>(sizes().x, count);
+    DenseSource::vectors(0, *fresh);
+    lock.lock();
+    if (!known_ || known_->cols() < count) known_ = std::move(fresh);
+    return known_;
+  }
+
+  mutable std::mutex mutex_;
+  mutable std::shared_ptr<const Storage<>> known_;
+};
+
+/// Whether the small solver is tried first. Beyond the stack's sizes, it pays only with SIMD lanes
+/// to fill, and up to 60 x 60, when they about fill a core's cache.
+bool suits_small_solver(Index n, Index m, Index count) {
+  return std::max(n, m) <= kMaxFixedSize ||
+         (count > 2 && baseline::small_solver_work(n, m) <= baseline::small_solver_work(60, 60));
+}
+
+}  // namespace
+
+std::shared_ptr<const Source> solve_large(const Covariances& given, Index modes, int threads) {
+  require_dense_memory(given.x.rows(), given.y.rows(), "use fewer variables");
+  const ThreadLimit limit(threads);
+  auto leading = std::make_shared<LeadingSource>(given, modes, threads);
+  if (leading->found()) return leading;
+  return std::make_shared<RememberingSource>(std::move(*leading), given, modes);
+}
 
 Batch solve_batch(const StackView& cov_x, const StackView& cov_y, const StackView& cov_xy,
                   Options options) {
@@ -27,7 +76,8 @@ Batch solve_batch(const StackView& cov_x, const StackView& cov_y, const StackVie
   }
   const std::array<StackView, 3> views = {cov_x.transposed(), cov_y.transposed(),
                                           cov_xy.transposed()};
-  return {BatchSolver(views, shape, options).run(), shape, options};
+  const bool in_lanes = suits_small_solver(cov_x.rows, cov_y.rows, count_of(shape));
+  return {BatchSolver(views, shape, options).run(in_lanes), shape, options};
 }
 
 }  // namespace gaussib

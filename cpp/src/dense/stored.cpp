@@ -17,6 +17,7 @@ StoredSource::StoredSource(const StackView& cov_x, const StackView& cov_y, const
   values_ = Buffer<>(count * modes * (sizes_.x + 2));
   arrays = {values_.data(), values_.data() + count * modes, values_.data() + 2 * count * modes};
   all_ranks = Buffer<Ranks>(count);
+  routes = Buffer<Route>(count);
   if (truncated) tails = Buffer<Tail>(count);
 }
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "dense/dense.hpp"
-#include "dense/explicit.hpp"
 #include "dense/small.hpp"
+#include "results/explicit.hpp"
 #include "runtime/stack.hpp"
 
 namespace gaussib {
@@ -25,6 +25,7 @@ class StoredSource final : public ExplicitSource {
 
   Sizes sizes() const override { return sizes_; }
   Ranks ranks(Index problem) const override { return all_ranks[problem]; }
+  Route route(Index problem) const override { return routes[problem]; }
   double precision() const override { return precision_; }
 
   Spectrum spectrum(Index problem) const override;
@@ -49,6 +50,7 @@ class StoredSource final : public ExplicitSource {
   Stack yx;
   ModeArrays arrays{};
   Buffer<Ranks> all_ranks;
+  Buffer<Route> routes;
   Buffer<Tail> tails;
 
  private:

@@ -2,12 +2,6 @@
 
 namespace gaussib {
 
-Tolerance::Tolerance(Index size, double entry_precision)
-    : precision(entry_precision),
-      rounding(4 * precision * (std::sqrt(static_cast<double>(size)) + 4) +
-               static_cast<double>(size) * kEpsilon / 3),
-      asymmetry(std::sqrt(precision)) {}
-
 double apparent_precision(std::initializer_list<const StridedMap*> matrices) {
   constexpr std::uint64_t kBeyondFloat = (std::uint64_t{1} << 29) - 1;
   constexpr std::uint64_t kLastFloatDigits = std::uint64_t{0xFF} << 29;

@@ -15,7 +15,11 @@ struct Tolerance {
   double rounding;   // a share of variance this small counts as zero
   double asymmetry;
 
-  Tolerance(Index size, double entry_precision);
+  Tolerance(Index size, double entry_precision)
+      : precision(entry_precision),
+        rounding(4 * precision * (std::sqrt(static_cast<double>(size)) + 4) +
+                 static_cast<double>(size) * kEpsilon / 3),
+        asymmetry(std::sqrt(precision)) {}
 
   /// How many times `rounding` a negative variance must be before it is refused.
   double margin() const { return std::cbrt(1 / asymmetry); }

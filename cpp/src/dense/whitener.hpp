@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "dense/tolerance.hpp"
+#include "gaussib/sources/solve.hpp"
 #include "linalg/backend.hpp"
 #include "linalg/noise.hpp"
 #include "linalg/pivoted_cholesky.hpp"
@@ -14,9 +15,6 @@
 #include "theory/conventions.hpp"
 
 namespace gaussib {
-
-/// The largest size that is solved on the stack.
-inline constexpr int kMaxFixedSize = 16;
 
 /// "White" coordinates are those in which Σ is the identity: a filter b becomes Lᵀ P b.
 template <int MaxSize = Eigen::Dynamic>

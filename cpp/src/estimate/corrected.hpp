@@ -37,6 +37,7 @@ class CorrectedSource final : public Source {
 
   Sizes sizes() const override { return {vectors_.rows(), images_.rows(), shown_}; }
   Ranks ranks(Index /*problem*/) const override { return ranks_; }
+  Route route(Index /*problem*/) const override { return Route::corrected; }
   double precision() const override { return cov_.precision; }
 
   Spectrum spectrum(Index /*problem*/) const override {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "recursive/powers.hpp"
-#include "state_space/state_space.hpp"
+#include "state_space/sampling.hpp"
 
 namespace gaussib::recursive {
 
@@ -45,7 +45,7 @@ class Input {
     const Matrix surprise = step.first - times(step.last, transition);
     backward_cov = inner_products(surprise, surprise);
 
-    Ladder target(stretches, stretches.sample(horizon.target.readout(process.observation())));
+    Ladder target(stretches, stretches.sample(readout_of(horizon.target, process.observation())));
     SharedStretch ahead =
         target.of_length(horizon.future == kForever ? target.settled_length() : horizon.future);
     if (horizon.lag > 1) {

@@ -37,7 +37,7 @@ class RecursiveProblem {
     }
     const double rate = std::max(code.rate(), 0.0);
     const double relevance = std::max(code.relevance(), 0.0);
-    return {rate, relevance, efficiency_of(bound_.spectrum(), rate, relevance)};
+    return {rate, relevance, efficiency_of(bound_.view().spectrum(), rate, relevance)};
   }
 
   /// The same filter, with its gain multiplied so that it has this rate.

@@ -2,12 +2,22 @@
 
 namespace gaussib {
 
+void Options::validate() const {
+  if (modes < 1) refuse("modes must be at least 1; found ", modes);
+  if (threads < 0) refuse("threads must be at least 1, or 0 for the default; found ", threads);
+}
+
 Batch::Batch(std::shared_ptr<const Source> source, Shape shape, Policy policy,
              std::shared_ptr<const Layout> layout)
     : source_(std::move(source)),
       shape_(std::move(shape)),
+      size_(count_of(shape_)),
       policy_(policy),
       layout_(std::move(layout)) {}
+
+const Layout& Batch::layout() const { return layout_or_plain(layout_.get()); }
+
+Spectrum Batch::spectrum(Index i) const { return source_->spectrum(problem(i)); }
 
 Index Batch::modes() const {
   return shape_.empty() ? source_->mode_count(problem(0)) : source_->sizes().modes;
@@ -22,8 +32,8 @@ bool Batch::is_truncated() const {
   return false;
 }
 
-Bottleneck Batch::operator[](Index i) const {
-  return Bottleneck(std::in_place, source_, problem(checked(i)), layout_);
+detail::SharedProblem Batch::item(Index i) const {
+  return detail::SharedProblem(source_, problem(checked(i)), layout_);
 }
 
 Batch Batch::select(std::vector<Index> items, Shape shape) const {
@@ -51,24 +61,27 @@ Batch Batch::with_layout(Layout layout) const {
 }
 
 void Batch::information(double* out) const {
-  write_each(1, 1, out, [&](Index i, View bits) { bits(0, 0) = source_->information(problem(i)); });
+  write_items(*this, 1, 1, out,
+              [&](Index i, View bits) { bits(0, 0) = source_->information(problem(i)); });
 }
 
 void Batch::vectors(Index count, double* out) const {
   if (count < 0 || count > modes()) refuse("asked for ", count, " of ", modes(), " vectors");
-  write_each(source_->sizes().x, count, out,
-             [&](Index i, const View& columns) { source_->vectors(problem(i), columns); });
+  write_items(*this, source_->sizes().x, count, out,
+              [&](Index i, const View& columns) { source_->vectors(problem(i), columns); });
 }
 
 void Batch::patterns(double* out) const {
-  write_each(source_->sizes().x, modes(), out, [&](Index i, const View& columns) {
+  write_items(*this, source_->sizes().x, modes(), out, [&](Index i, const View& columns) {
     Scratch v(columns.rows(), columns.cols());
     source_->vectors(problem(i), v);
     source_->times_cov_x(problem(i), v, columns);
   });
 }
 
-void Batch::curve(Axis axis, const ConstVectorMap& values, const CurveArrays& out) const {
+void Batch::curve(Axis axis, const MatrixIn& values, const CurveArrays& out) const {
+  Vector storage;
+  const ConstVectorMap all = as_vector(values, "values", storage);
   const Index count = values.size();
   const double nanoseconds =
       8 + 20 * static_cast<double>(source_->sizes().modes) / static_cast<double>(count + 1);
@@ -78,20 +91,14 @@ void Batch::curve(Axis axis, const ConstVectorMap& values, const CurveArrays& ou
     for (Index i = begin / count; i * count < end; ++i) {
       const Index first = std::max<Index>(begin - i * count, 0);
       const Index last = std::min(end - i * count, count);
-      writer.add(spectrum(i), {values.data() + first, last - first},
+      writer.add(spectrum(i), {all.data() + first, last - first},
                  [&](const CurveWalk& walk, double value) {
-                   if (tolerates_errors()) return;
+                   if (policy_.errors == Errors::nan) return;
                    walk.refuse_unreachable(value, problem_label(shape_, i));
                  });
     }
     writer.flush();
   });
-}
-
-Curve Batch::curve(Axis axis, const ConstVectorView& values) const {
-  Curve out(size() * values.size());
-  curve(axis, {values.data(), values.size()}, out.arrays());
-  return out;
 }
 
 void Batch::plot_curve(const CurveArrays& out) const {
@@ -109,14 +116,15 @@ void Batch::score(const StackView& columns, const StackView& noise, Score* out) 
   require_scorable(source_->sizes().x, columns.cols, columns.rows, noise.rows, noise.cols);
   const Stack encoders = Stack::copy_of(columns, shape_, policy_.threads);
   const Stack noises = Stack::copy_of(noise, shape_, policy_.threads);
-  for_each(
-      4 * cost(columns.rows * columns.cols),
+  for_each_item(
+      *this, 4 * item_nanoseconds(*this, columns.rows * columns.cols),
       [&](Index i) { out[i] = score_code(*source_, problem(i), encoders[i], noises[i]); },
-      [&](Index i) { out[i] = {kNaN, kNaN, kNaN}; });
+      [&](Index i) { out[i] = kFailedScore; });
 }
 
-double Batch::cost(Index entries) const {
-  return 30 + 0.3 * static_cast<double>(entries) * static_cast<double>(source_->sizes().x + 4);
+double item_nanoseconds(const Batch& batch, Index entries) {
+  return 30 +
+         0.3 * static_cast<double>(entries) * static_cast<double>(batch.source().sizes().x + 4);
 }
 
 Index Batch::checked(Index i) const {

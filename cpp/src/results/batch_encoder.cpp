@@ -17,7 +17,7 @@ BatchEncoder::BatchEncoder(Batch batch, Axis axis, const StackView& values)
     write_alphas(spectrum, points_[i], VectorMap(alphas_.data() + i * most, most));
   };
   const auto fail = [&](Index i) {
-    points_[i] = {kNaN, kNaN, kNaN, 0, kNaN};
+    points_[i] = kFailedPoint;
     std::fill_n(alphas_.data() + i * most, most, kNaN);
   };
   const bool in_lanes = axis != Axis::relevance && batch_.is_whole() && items > 1 && most > 0 &&
@@ -32,7 +32,7 @@ BatchEncoder::BatchEncoder(Batch batch, Axis axis, const StackView& values)
             &alphas_[begin * most]);
     }
     for (Index i = begin; i < end; ++i) {
-      if (!in_lanes || !(alphas_[i * most] < 1e150)) batch_.attempt(i, find, fail);
+      if (!in_lanes || !(alphas_[i * most] < 1e150)) attempt_item(batch_, i, find, fail);
     }
   });
   rows_ = batch_.shape().empty() ? static_cast<Index>(points_[0].dimension) : most;
@@ -43,8 +43,8 @@ void BatchEncoder::columns(double* out) const {
   const double* vectors =
       batch_.size() > 1 && batch_.is_whole() ? batch_.source().all_vectors() : nullptr;
   if (vectors == nullptr) {
-    batch_.write_each(n, rows_, out,
-                      [&](Index i, const View& columns) { write_columns(i, columns); });
+    write_items(batch_, n, rows_, out,
+                [&](Index i, const View& columns) { write_columns(i, columns); });
     return;
   }
   // The vectors lie ready, one after another, like the weights.
@@ -59,7 +59,7 @@ void BatchEncoder::columns(double* out) const {
 void BatchEncoder::write(void (Code::*quantity)(View) const, Index rows, Index cols,
                          double* out) const {
   const Index n = batch_.source().sizes().x;
-  batch_.write_each(rows, cols, out, [&](Index i, View result) {
+  write_items(batch_, rows, cols, out, [&](Index i, View result) {
     if (std::isnan(points_[i].rate)) {
       result.setConstant(kNaN);
       return;

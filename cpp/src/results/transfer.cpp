@@ -1,4 +1,4 @@
-#include "results/transfer.hpp"
+#include "results/batch_encoder.hpp"
 
 namespace gaussib::detail {
 
@@ -59,7 +59,6 @@ Score score_at_rate(const ConstView& signal, const ConstView& conditional, doubl
 namespace gaussib {
 
 void transfer(const Batch& designed_for, const Batch& used_on, double rate, Score* out) {
-  static constexpr Score kFailed{kNaN, kNaN, kNaN};
   const Index n = designed_for.source().sizes().x;
   if (used_on.source().sizes().x != n) {
     refuse("the processes must have the same channels; their pasts have ", n, " and ",
@@ -93,19 +92,21 @@ void transfer(const Batch& designed_for, const Batch& used_on, double rate, Scor
                          products.middleCols(i * rows, size), linalg::Op::plain, signal);
         out[i * used_on.size() + j] =
             spectrum.failed() || designed_for.spectrum(i).failed()
-                ? kFailed
+                ? kFailedScore
                 : detail::score_at_rate(signal, conditional.block(corner, corner, size, size), rate,
                                         spectrum);
       }
       check_interrupt();
     }
   };
-  used_on.for_each(5000 + (200 + used_on.cost(n * rows)) * static_cast<double>(designed_for.size()),
-                   score_all, [&](Index j) {
-                     for (Index i = 0; i < designed_for.size(); ++i) {
-                       out[i * used_on.size() + j] = kFailed;
-                     }
-                   });
+  for_each_item(
+      used_on,
+      5000 + (200 + item_nanoseconds(used_on, n * rows)) * static_cast<double>(designed_for.size()),
+      score_all, [&](Index j) {
+        for (Index i = 0; i < designed_for.size(); ++i) {
+          out[i * used_on.size() + j] = kFailedScore;
+        }
+      });
 }
 
 }  // namespace gaussib

@@ -41,6 +41,18 @@ StridedMap strided(const Dense& matrix) {
 /// A caller's matrix as doubles: a view of it, or of a copy in `storage` if it holds floats.
 StridedMap as_doubles(const StackView& view, Matrix& storage);
 
+/// The same for a single row or column, whose entries become adjacent. `name` is for a refusal.
+ConstVectorMap as_vector(const detail::MatrixView& view, const char* name, Vector& storage);
+
+/// Refuses what is not a row or a column of `size` entries.
+void require_vector(const detail::MatrixView& view, Index size, const char* name);
+
+/// The relative error of a caller's entries.
+template <class AnyView>
+double precision_of(const AnyView& view) {
+  return view.is_float ? kFloatEpsilon : kEpsilon;
+}
+
 /// A copy of a caller's matrix.
 Matrix copy_of(const detail::MatrixView& view);
 

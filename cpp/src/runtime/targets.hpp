@@ -62,8 +62,13 @@ Function choose(Function baseline, Function avx2, Function avx512) {
 #define GAUSSIB_DISPATCH(...)                                                               \
   ::gaussib::simd::choose(&::gaussib::baseline::__VA_ARGS__, &::gaussib::avx2::__VA_ARGS__, \
                           &::gaussib::avx512::__VA_ARGS__)
+/// The same for scalar code, which gains from fused multiplications but not from wider vectors.
+#define GAUSSIB_DISPATCH_SCALAR(...)                                                        \
+  ::gaussib::simd::choose(&::gaussib::baseline::__VA_ARGS__, &::gaussib::avx2::__VA_ARGS__, \
+                          &::gaussib::avx2::__VA_ARGS__)
 #else
 #define GAUSSIB_DISPATCH(...) (&::gaussib::baseline::__VA_ARGS__)
+#define GAUSSIB_DISPATCH_SCALAR GAUSSIB_DISPATCH
 #endif
 
 /// Before a loop of constant length whose arrays belong in registers.

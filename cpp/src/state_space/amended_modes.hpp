@@ -28,6 +28,7 @@ class AmendedModes : public Source {
   }
 
   Ranks ranks(Index problem) const override { return whole_->ranks(problem); }
+  Route route(Index problem) const override { return whole_->route(problem); }
   double precision() const override { return whole_->precision(); }
   double information(Index problem) const override { return whole_->information(problem); }
   void vectors(Index problem, View out) const override { whole_->vectors(problem, out); }

@@ -2,6 +2,35 @@
 
 namespace gaussib::detail {
 
+/// A square matrix for each distinct pair of two positive parameters, from write(a, b, out).
+class Parametrised {
+ public:
+  template <class Write>
+  Parametrised(const StackView& a, const char* a_name, const StackView& b, const char* b_name,
+               Index size, const Write& write)
+      : size_(size), full_(common_shape({&a, &b})) {
+    shape_ = broadcast(a.distinct_shape(), b.distinct_shape(), "the parameters");
+    require_memory(2 * volume(shape_) * static_cast<double>(size * size), "the batch of processes",
+                   "make it in parts");
+    const Stack first = positive_stack(a, shape_, a_name);
+    const Stack second = positive_stack(b, shape_, b_name);
+    values_ = Buffer<>(size * size * count_of(shape_));
+    parallel_for(count_of(shape_), chunk_size(5), 0, [&](Index begin, Index end) {
+      for (Index i = begin; i < end; ++i) {
+        write(*first.data(i), *second.data(i), MatrixMap(&values_[i * size * size], size, size));
+      }
+    });
+  }
+
+  StackView view() const;
+
+ private:
+  Index size_;
+  Shape full_;
+  Shape shape_;
+  Buffer<> values_;
+};
+
 StackView Parametrised::view() const {
   StackView view = StackView::packed(values_.data(), size_, size_, shape_);
   for (std::size_t axis = 0; axis < full_.size(); ++axis) {
@@ -93,8 +122,8 @@ StateSpace autoregressions(const StackView& coefficients, const StackView& noise
                            StackView::of(observation), sensor_cov, errors);
 }
 
-StateSpace autoregression(const ConstView& coefficients, const ConstView& noise_cov,
-                          const ConstView& sensor_cov) {
+StateSpace autoregression(const MatrixIn& coefficients, const MatrixIn& noise_cov,
+                          const MatrixIn& sensor_cov) {
   return autoregressions(StackView::of(coefficients), StackView::of(noise_cov),
                          StackView::of(sensor_cov));
 }

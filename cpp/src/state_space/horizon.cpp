@@ -6,7 +6,20 @@ Readout Readout::observing(const ConstView& observation) {
   return {observation, Matrix::Identity(observation.rows(), observation.rows())};
 }
 
-Readout Predicted::readout(const ConstView& observation) const {
+Predicted::Predicted(Kind which, Index channel, const MatrixIn& weights)
+    : kind(which),
+      index(channel),
+      rows(weights.rows),
+      cols(weights.cols),
+      entries(static_cast<std::size_t>(weights.size())) {
+  MatrixMap(entries.data(), rows, cols) = copy_of(weights);
+}
+
+Readout readout_of(const Predicted& target, const ConstView& observation) {
+  using Kind = Predicted::Kind;
+  const Kind kind = target.kind;
+  const Index index = target.index;
+  const ConstMatrixMap matrix(target.entries.data(), target.rows, target.cols);
   const Index channels = observation.rows();
   const Index states = observation.cols();
   const auto clean = [&](const Matrix& rows) {
@@ -39,13 +52,16 @@ void Horizon::validate() const {
     refuse("lag must be within ±", kLongestWindow, "; found ", lag);
 }
 
-Matrix covariance_root(const ConstView& cov, const char* name, double precision) {
-  const StridedMap given = strided(cov);
-  const Tolerance tolerance(cov.rows(), std::max(precision, apparent_precision({&given})));
+void detail::write_root(const MatrixView& cov, const char* name, double precision, MatrixOut root) {
+  if (cov.rows != cov.cols) refuse(name, " must be square; found ", cov.rows, " x ", cov.cols);
+  Matrix storage;
+  const StridedMap given = as_doubles(StackView::of(cov), storage);
+  const Tolerance tolerance(cov.rows,
+                            std::max({precision, precision_of(cov), apparent_precision({&given})}));
   const Whitener<> whitener(given, name, tolerance);
-  Matrix root = Matrix::Identity(cov.rows(), whitener.rank());
-  if (root.size() > 0) whitener.colour(root);
-  return root;
+  MatrixMap out = root.resize(cov.rows, whitener.rank());
+  out.setIdentity();
+  if (out.size() > 0) whitener.colour(out);
 }
 
 }  // namespace gaussib

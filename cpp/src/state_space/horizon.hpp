@@ -1,4 +1,4 @@
-// The question that is put to a process: how much of its past, and what to predict.
+// A Horizon's two windows as readings of a process.
 #pragma once
 
 #include <cmath>
@@ -6,13 +6,11 @@
 #include <limits>
 #include <utility>
 
-#include "dense/options.hpp"
+#include "dense/solve.hpp"
+#include "gaussib/processes.hpp"
 #include "linalg/products.hpp"
 
 namespace gaussib {
-
-/// The length of an infinite window.
-inline constexpr Index kForever = std::numeric_limits<Index>::max();
 
 inline constexpr Index kLongestWindow = static_cast<Index>(0x1p40);
 
@@ -44,40 +42,7 @@ void require_in_range(const Weights& weights, const Variances& variances, const 
   }
 }
 
-/// What the future window holds. By default it is the observation, with its sensor noise.
-struct Predicted {
-  enum class Kind : std::uint8_t { observation, signal, state, channel, weights };
-
-  Kind kind = Kind::observation;
-  Index index = 0;
-  Matrix matrix;
-
-  /// C x, without sensor noise.
-  static Predicted signal() { return {Kind::signal, 0, {}}; }
-
-  /// x
-  static Predicted state() { return {Kind::state, 0, {}}; }
-
-  /// One channel of the observation, with its sensor noise.
-  static Predicted channel(Index index) { return {Kind::channel, index, {}}; }
-
-  /// matrix x
-  static Predicted weights(Matrix matrix) { return {Kind::weights, 0, std::move(matrix)}; }
-
-  Readout readout(const ConstView& observation) const;
-};
-
-/// X is (z[t], ..., z[t - past + 1]) and Y is the target from t + lag to t + lag + future - 1.
-struct Horizon {
-  Index past = 1;
-  Index future = 1;
-  Index lag = 1;
-  Predicted target{};
-
-  void validate() const;
-};
-
-/// A checked covariance's root: cov = root rootᵀ, with one column for each independent variable.
-Matrix covariance_root(const ConstView& cov, const char* name, double precision);
+/// The channels that a target stands for.
+Readout readout_of(const Predicted& target, const ConstView& observation);
 
 }  // namespace gaussib

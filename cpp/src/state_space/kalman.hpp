@@ -5,14 +5,6 @@
 
 namespace gaussib {
 
-/// E[x[t] | z[t], z[t-1], ...] = estimate[t] = feedback estimate[t-1] + gain z[t].
-struct Kalman {
-  Matrix gain;
-  Matrix feedback;
-  Matrix estimate_cov;
-  Matrix error_cov;
-};
-
 Kalman kalman_filter(const LinearModel& model, Index problem);
 
 }  // namespace gaussib

@@ -40,7 +40,7 @@ struct LaggedWindows {
   LaggedMoments moments;
   Horizon horizon;
   Readout input = moments.observed();
-  Readout target = horizon.target.readout(moments.observation);
+  Readout target = readout_of(horizon.target, moments.observation);
 
   linalg::BlockToeplitz x() const;
 

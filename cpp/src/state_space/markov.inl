@@ -43,7 +43,7 @@ GAUSSIB_STEP void repeat_flow(Flow<T>& flow, Index lag, Grid<T> a, Grid<T> q) {
 /// The work space of solve_markov, in numbers.
 constexpr Index markov_work(Index n) { return (Flow<double>::kMatrices + 3) * n * n + 4 * n; }
 
-/// Solves problems [begin, end), and clears solved[problem] for those that are nearly singular.
+/// Solves problems [begin, end), but declines those that are nearly singular.
 /// N is the number of states, or 0 to take it from `job`.
 template <class T, Index N>
 void solve_markov(const LaneJob& job, Index begin, Index end, double* shared_work) {
@@ -96,7 +96,9 @@ void solve_markov(const LaneJob& job, Index begin, Index end, double* shared_wor
     scatter(cosines, n, count, job.out.correlations + first * n);
     scatter(sines, n, count, job.out.eigenvalues + first * n);
     scatter(vectors.data, n * n, count, job.out.vectors + first * n * n);
-    for (Index c = 0; c < count; ++c) job.solved[first + c] = lane(solved, c) > 0;
+    for (Index c = 0; c < count; ++c) {
+      if (lane(solved, c) > 0) job.routes[first + c] = Route::markov;
+    }
   }
 }
 

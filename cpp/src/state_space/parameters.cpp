@@ -7,8 +7,6 @@ Stack finite_stack(const StackView& view, const Shape& batch, const char* name, 
                        [&](const ConstMatrixMap& a) { linalg::require_finite(strided(a), name); });
 }
 
-double precision_of(const StackView& view) { return view.is_float ? kFloatEpsilon : kEpsilon; }
-
 namespace {
 
 /// A quick test that passes most small covariances: the symmetric ones that are definite but for

@@ -39,8 +39,6 @@ Stack checked_stack(const StackView& view, const Shape& batch, Errors errors, co
 
 Stack finite_stack(const StackView& view, const Shape& batch, const char* name, Errors errors);
 
-double precision_of(const StackView& view);
-
 Stack covariance_stack(const StackView& view, const Shape& batch, Index size, const char* name,
                        Errors errors);
 

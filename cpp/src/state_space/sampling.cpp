@@ -2,6 +2,14 @@
 
 namespace gaussib {
 
+Normals normals_from(detail::Noise noise) {
+  return [noise](Index rows, Index cols) {
+    Matrix out = Matrix::Zero(rows, cols);
+    noise.add_to(out.data(), out.size());
+    return out;
+  };
+}
+
 Matrix empty_path(Index channels, Index length) {
   if (length < 0) refuse("length must be at least 0; found ", length);
   require_memory(2 * static_cast<double>(channels) * static_cast<double>(length), "the sample",
@@ -13,12 +21,22 @@ Matrix empty_path(Index channels, Index length) {
 
 namespace gaussib::detail {
 
-Run Run::twice() const {
+/// A run of samples from the state before it and its unit noises e: the samples are
+/// seen [state; e], and the state after it is carry state + inlet e.
+struct SampleRun {
+  Matrix carry;
+  Matrix inlet;
+  Matrix seen;
+
+  SampleRun twice() const;
+};
+
+SampleRun SampleRun::twice() const {
   using linalg::times;
   const Index s = carry.rows();
   const Index rows = seen.rows();
   const Index noises = inlet.cols();
-  Run both{times(carry, carry), Matrix(s, 2 * noises), Matrix(2 * rows, s + 2 * noises)};
+  SampleRun both{times(carry, carry), Matrix(s, 2 * noises), Matrix(2 * rows, s + 2 * noises)};
   both.inlet << times(carry, inlet), inlet;
   both.seen << seen, Matrix::Zero(rows, noises), times(seen.leftCols(s), carry),
       times(seen.leftCols(s), inlet), seen.rightCols(noises);
@@ -43,7 +61,7 @@ void draw_path(const LinearModel& model, Index problem, const Normals& normals, 
   const Matrix& sensor = stretches.sensor_root();
   const Matrix observation = stretches.own_weights(model.sensor.observation[problem]);
   const Index noises = process.cols() + sensor.cols();
-  detail::Run run{stretches.own_transition(), Matrix::Zero(s, noises), Matrix(d, s + noises)};
+  detail::SampleRun run{stretches.own_transition(), Matrix::Zero(s, noises), Matrix(d, s + noises)};
   run.inlet.leftCols(process.cols()) = process;
   run.seen << times(observation, run.carry), times(observation, process), sensor;
   Index steps = 1;

@@ -80,7 +80,7 @@ GAUSSIB_STEP void look_ahead(const LaneWindow& y, Grid<Lanes> transition, Index 
   }
 }
 
-/// Solves problems [begin, end), and clears solved[problem] for those that would lose digits.
+/// Solves problems [begin, end), but declines those that would lose digits.
 inline void solve_stacked_in_lanes(const LaneJob& job, Index begin, Index end, double* space) {
   const Index s = job.model.states;
   const Index d = job.inputs;
@@ -144,7 +144,9 @@ inline void solve_stacked_in_lanes(const LaneJob& job, Index begin, Index end, d
     for (Index i = 1; i < k; ++i) largest = squares[i] > largest ? squares[i] : largest;
     const Lanes solved = growth < detail::kLargestGrowth * (1 - largest) ? splat(1) : Lanes{};
     const Index count = min(kWidth, end - first);
-    for (Index c = 0; c < count; ++c) job.solved[first + c] = solved[c] > 0;
+    for (Index c = 0; c < count; ++c) {
+      if (solved[c] > 0) job.routes[first + c] = Route::lanes;
+    }
     for (Index i = 0; i < k; ++i) {
       orient(&vectors(0, i), x.variances, n);
       const Lanes place = descending_place(squares, k, i);

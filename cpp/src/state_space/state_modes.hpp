@@ -59,7 +59,7 @@ class StateModes {
     const Stretches stretches(model, problem);
     const ConstMatrixMap observation = model.sensor.observation[problem];
     Ladder input(stretches, stretches.sample(Readout::observing(observation)));
-    Ladder other(stretches, stretches.sample(horizon.target.readout(observation)));
+    Ladder other(stretches, stretches.sample(readout_of(horizon.target, observation)));
     Ladder& target = horizon.target.kind == Predicted::Kind::observation ? input : other;
     windows_ = with_finite_windows(horizon, horizon.past == kForever ? input.settled_length() : 0,
                                    horizon.future == kForever ? target.settled_length() : 0);

@@ -22,7 +22,7 @@ struct LaneJob {
   const double* weights;  // of a target that is not made of channels, or null
   Index rows;             // of each vector to write: all or none
   ModeArrays out;
-  bool* solved;
+  Route* routes;  // left alone for a problem that is declined
 };
 
 }  // namespace gaussib
@@ -45,7 +45,7 @@ class StateSource final : public WindowSource {
         windows_(detail::with_finite_windows(horizon, 1, 1)),
         count_(count_of(model_->shape)),
         inputs_(model_->sensor.channels()),
-        weights_(horizon.target.readout(Matrix::Zero(inputs_, model_->states)).signal),
+        weights_(readout_of(horizon.target, Matrix::Zero(inputs_, model_->states)).signal),
         targets_(weights_.rows()),
         modes_(detail::most_modes(horizon, model_->states, inputs_, targets_)),
         is_markov_(is_markov()),
@@ -59,7 +59,7 @@ class StateSource final : public WindowSource {
     values_ = Buffer<>(count_ * modes_ * (held_rows_ + 2));
     arrays_ = {values_.data(), &values_[count_ * modes_], &values_[2 * count_ * modes_]};
     ranks_ = Buffer<Ranks>(count_);
-    is_plain_ = Buffer<bool>(count_);
+    routes_ = Buffer<Route>(count_);
     solve_all(threads);
   }
 
@@ -70,8 +70,10 @@ class StateSource final : public WindowSource {
     return {windows_.past * inputs_, windows_.future * targets_, modes_};
   }
 
+  Route route(Index problem) const override { return routes_[problem]; }
+
   Ranks ranks(Index problem) const override {
-    if (!is_plain_[problem]) return ranks_[problem];
+    if (!is_plain(problem)) return ranks_[problem];
     constexpr Index kLargest = std::numeric_limits<int>::max();
     return {static_cast<int>(std::min(sizes().x, kLargest)),
             static_cast<int>(std::min(sizes().y, kLargest))};
@@ -87,14 +89,14 @@ class StateSource final : public WindowSource {
       out.setConstant(kNaN);
       return;
     }
-    if (holds_whole_vectors() || (is_markov_ && is_plain_[problem])) {
+    if (holds_whole_vectors() || (is_markov_ && is_plain(problem))) {
       out.topRows(held_rows_) = held_vectors(problem).leftCols(out.cols());
       out.bottomRows(out.rows() - held_rows_).setZero();
       return;
     }
     if (only_) {
       only_->vectors(out);
-    } else if (const auto modes = is_plain_[problem] ? stacked(problem) : std::nullopt) {
+    } else if (const auto modes = is_plain(problem) ? stacked(problem) : std::nullopt) {
       out = modes->vectors.leftCols(out.cols());
     } else {
       detail::StateModes(*model_, problem, horizon_).vectors(out);
@@ -112,6 +114,9 @@ class StateSource final : public WindowSource {
 
  private:
   using Kind = Predicted::Kind;
+
+  // Solved without doubling, and so of full rank.
+  bool is_plain(Index problem) const { return routes_[problem] != Route::doubling; }
 
   void require_target_in_range() const {
     for (Index problem = 0; problem < count_; ++problem) {
@@ -174,7 +179,7 @@ class StateSource final : public WindowSource {
   void solve_all(int threads) {
     const Index states = model_->states;
     const double cube = std::pow(static_cast<double>(states), 3);
-    std::fill_n(is_plain_.data(), count_, false);
+    std::fill_n(routes_.data(), count_, Route::doubling);
     if (is_markov_ && states <= kFewStates) {
       solve_small(suits_lanes(states, count_) ? GAUSSIB_DISPATCH(solve_markov_in_lanes)
                                               : baseline::solve_markov<double, 0>,
@@ -187,8 +192,8 @@ class StateSource final : public WindowSource {
     }
     std::vector<Index> others;
     for (Index problem = 0; problem < count_; ++problem) {
-      if (model_->triangular_form(problem) != nullptr) is_plain_[problem] = false;
-      if (is_plain_[problem]) continue;
+      if (model_->triangular_form(problem) != nullptr) routes_[problem] = Route::doubling;
+      if (is_plain(problem)) continue;
       if (model_->failed(problem)) {
         write_failure(problem);
       } else {
@@ -201,8 +206,7 @@ class StateSource final : public WindowSource {
                  [&](Index begin, Index end) {
                    for (Index i = begin; i < end; ++i) {
                      const Index problem = others[static_cast<std::size_t>(i)];
-                     is_plain_[problem] = solve_by_stacking(problem);
-                     if (!is_plain_[problem]) solve_by_stretches(problem, mutex);
+                     if (!solve_by_stacking(problem)) solve_by_stretches(problem, mutex);
                    }
                  });
   }
@@ -213,7 +217,7 @@ class StateSource final : public WindowSource {
     const double* weights =
         kind == Kind::state || kind == Kind::weights ? weights_.data() : nullptr;
     const LaneJob job{*model_, horizon_,   inputs_, targets_,
-                      weights, held_rows_, arrays_, is_plain_.data()};
+                      weights, held_rows_, arrays_, routes_.data()};
     parallel_for(count_, round_up(chunk_size(nanoseconds), simd::kMaxWidth), threads,
                  [&](Index begin, Index end) {
                    Buffer<> work(work_size * simd::kMaxWidth);
@@ -237,6 +241,7 @@ class StateSource final : public WindowSource {
   bool solve_by_stacking(Index problem) {
     const auto modes = stacked(problem);
     if (!modes) return false;
+    routes_[problem] = Route::stacked;
     const ModeArrays out = arrays_.from(problem, held_rows_, modes_);
     VectorMap(out.correlations, modes_) = modes->squares.cwiseSqrt();
     VectorMap(out.eigenvalues, modes_) = 1 - modes->squares.array();
@@ -275,7 +280,7 @@ class StateSource final : public WindowSource {
   Buffer<> values_;
   ModeArrays arrays_{};
   Buffer<Ranks> ranks_;
-  Buffer<bool> is_plain_;                   // solved without stretches, and so of full rank
+  Buffer<Route> routes_;
   std::optional<detail::StateModes> only_;  // of a single process, for its long filters
 };
 

@@ -1,12 +1,12 @@
-#include "state_space/state_space.hpp"
-
 #include "state_space/amended_modes.hpp"
+#include "state_space/kalman.hpp"
+#include "state_space/sampling.hpp"
 #include "state_space/state_source.hpp"
 
 namespace gaussib {
 
-StateSpace::StateSpace(const ConstView& transition, const ConstView& process_cov,
-                       const ConstView& observation, const ConstView& sensor_cov)
+StateSpace::StateSpace(const MatrixIn& transition, const MatrixIn& process_cov,
+                       const MatrixIn& observation, const MatrixIn& sensor_cov)
     : StateSpace(batch(StackView::of(transition), StackView::of(process_cov),
                        StackView::of(observation), StackView::of(sensor_cov))) {}
 
@@ -17,8 +17,8 @@ StateSpace StateSpace::batch(const StackView& transition, const StackView& proce
                                                   sensor_cov, errors));
 }
 
-StateSpace StateSpace::from_sde(const ConstView& drift, const ConstView& diffusion_cov, double dt,
-                                const ConstView& observation, const ConstView& sensor_cov) {
+StateSpace StateSpace::from_sde(const MatrixIn& drift, const MatrixIn& diffusion_cov, double dt,
+                                const MatrixIn& observation, const MatrixIn& sensor_cov) {
   return batch_from_sde(StackView::of(drift), StackView::of(diffusion_cov),
                         StackView::packed(&dt, 1, 1, {}), StackView::of(observation),
                         StackView::of(sensor_cov));
@@ -31,30 +31,44 @@ StateSpace StateSpace::batch_from_sde(const StackView& drift, const StackView& d
       std::make_shared<LinearModel>(drift, diffusion_cov, &dt, observation, sensor_cov, errors));
 }
 
-ConstMatrixMap StateSpace::transition(Index problem) const {
-  return model_->transition[checked(problem)];
+StateSpace::StateSpace(std::shared_ptr<const LinearModel> model) : model_(std::move(model)) {}
+
+const Shape& StateSpace::shape() const { return model_->shape; }
+Index StateSpace::states() const { return model_->states; }
+Index StateSpace::channels() const { return model_->sensor.channels(); }
+
+detail::Held StateSpace::held(Part part, Index problem) const {
+  const std::array stacks = {&model_->transition, &model_->process_cov, &model_->sensor.observation,
+                             &model_->sensor.cov, &model_->state_cov};
+  return detail::Held::of((*stacks.at(static_cast<std::size_t>(part)))[checked(problem)]);
 }
 
-ConstMatrixMap StateSpace::process_cov(Index problem) const {
-  return model_->process_cov[checked(problem)];
-}
-
-ConstMatrixMap StateSpace::observation(Index problem) const {
-  return model_->sensor.observation[checked(problem)];
-}
-
-ConstMatrixMap StateSpace::sensor_cov(Index problem) const {
-  return model_->sensor.cov[checked(problem)];
-}
-
-Matrix StateSpace::autocov(Index lags, Index problem) const {
+void StateSpace::write_autocov(Index lags, Index problem, detail::MatrixOut out) const {
   const LaggedMoments moments = model_->moments(checked(problem));
-  return moments.autocov(moments.observed(), lags);
+  out.assign(moments.autocov(moments.observed(), lags));
+}
+
+void StateSpace::write_kalman(Index problem, detail::MatrixOut gain, detail::MatrixOut feedback,
+                              detail::MatrixOut estimate_cov, detail::MatrixOut error_cov) const {
+  const Kalman filter = kalman_filter(*model_, checked(problem));
+  gain.assign(filter.gain);
+  feedback.assign(filter.feedback);
+  estimate_cov.assign(filter.estimate_cov);
+  error_cov.assign(filter.error_cov);
+}
+
+void StateSpace::write_sample(Index length, detail::Noise noise, Index problem,
+                              detail::MatrixOut out) const {
+  Matrix path = empty_path(channels(), length);
+  draw_path(*model_, checked(problem), normals_from(noise),
+            MatrixMap(path.data(), channels(), length));
+  out.assign(path.transpose());
 }
 
 Batch StateSpace::bottlenecks(const Horizon& horizon, Options options) const {
   horizon.validate();
   options.validate();
+  const ThreadLimit limit(options.threads);
   if (model_->errors == Errors::nan) options.errors = Errors::nan;
   const auto whole = std::make_shared<const StateSource>(model_, horizon, options.threads);
   std::shared_ptr<const Source> source = whole;
@@ -64,9 +78,8 @@ Batch StateSpace::bottlenecks(const Horizon& horizon, Options options) const {
   return Batch(source, shape(), options).with_layout({whole->windows().past, {}, {}});
 }
 
-Bottleneck StateSpace::bottleneck(const Horizon& horizon, const Options& options) const {
+void StateSpace::require_one() const {
   if (!shape().empty()) refuse("a batch of shape ", to_text(shape()), " needs bottlenecks()");
-  return bottlenecks(horizon, options)[0];
 }
 
 Index StateSpace::checked(Index problem) const {

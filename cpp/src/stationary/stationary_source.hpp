@@ -9,7 +9,8 @@
 #include <stdexcept>
 #include <utility>
 
-#include "dense/leading.hpp"
+#include "dense/solve.hpp"
+#include "linalg/krylov.hpp"
 #include "linalg/schur.hpp"
 #include "stationary/sharpened.hpp"
 #include "stationary/white_channels.hpp"
@@ -52,6 +53,7 @@ class StationarySource final : public WindowSource {
     return {static_cast<int>(x_->size()), static_cast<int>(y_->size())};
   }
 
+  Route route(Index /*problem*/) const override { return Route::toeplitz; }
   double precision() const override { return precision_; }
 
   Spectrum spectrum(Index /*problem*/) const override {

@@ -4,7 +4,8 @@ namespace gaussib {
 
 void write_encoder(const Source& source, Index problem, const ConstVectorView& alphas,
                    Index dimension, View out) {
-  source.weighted_vectors(problem, alphas.head(dimension), out.leftCols(dimension));
+  source.vectors(problem, out.leftCols(dimension));
+  for (Index i = 0; i < dimension; ++i) out.col(i) *= alphas[i];
   for (Index i = dimension; i < out.cols(); ++i) out.col(i).setConstant(alphas[i]);  // 0 or NaN
 }
 

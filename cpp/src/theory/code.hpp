@@ -1,11 +1,13 @@
-// The optimal code T = A X + ξ of one problem, and its covariances with X and Y.
+// The optimal code T = A X + ξ, where ξ has unit covariance [S1, eq. 1], and its covariances with X
+// and Y. modes.hpp gives the references.
 #pragma once
 
 #include "theory/source.hpp"
 
 namespace gaussib {
 
-/// Aᵀ = V diag(α), of which only the first `dimension` vectors are computed.
+/// Row i of A is αᵢ vᵢᵀ [S1, eq. 3; Poster, H*]. This writes Aᵀ, and computes only the first
+/// `dimension` vectors.
 void write_encoder(const Source& source, Index problem, const ConstVectorView& alphas,
                    Index dimension, View out);
 
@@ -16,13 +18,13 @@ struct Code {
   ConstVectorMap alphas;   // k
   ConstMatrixMap columns;  // Aᵀ, n x k
 
-  /// ΣT = A Σx Aᵀ + I, which is diagonal because the vectors are Σx-orthonormal.
+  /// ΣT = A Σx Aᵀ + I [S1, eq. 5 and 6], which is diagonal because the vectors are Σx-orthonormal.
   void cov_t(View out) const;
 
-  /// ΣXT = Σx Aᵀ, n x k
+  /// ΣXT = Σx Aᵀ, n x k [S1, eq. 8]
   void cov_xt(View out) const { source.times_cov_x(problem, columns, out); }
 
-  /// ΣYT = Σyx Aᵀ, m x k
+  /// ΣYT = Σyx Aᵀ, m x k [S1, eq. 8, which prints Σxy and Σyx the other way round]
   void cov_yt(View out) const { source.times_cov_yx(problem, columns, out); }
 
   /// ΣXT ΣT⁻¹, which maps t to E[X | t]
@@ -31,10 +33,10 @@ struct Code {
   /// ΣYT ΣT⁻¹, which maps t to E[Y | t]
   void predictor(View out) const;
 
-  /// Σx - ΣXT ΣT⁻¹ ΣTX
+  /// Σx|T = Σx - ΣXT ΣT⁻¹ ΣTX [S1, eq. 9]
   void cov_x_given_t(View out) const;
 
-  /// Σy - ΣYT ΣT⁻¹ ΣTY
+  /// Σy|T = Σy - ΣYT ΣT⁻¹ ΣTY [S1, eq. 9]
   void cov_y_given_t(View out) const;
 
  private:

@@ -15,33 +15,12 @@ struct Range {
   double most;
 };
 
-/// Where the points of a curve are written.
-struct CurveArrays {
-  double* beta;
-  double* rate;
-  double* relevance;
-  Index* dimension;
-
-  CurveArrays from(Index i) const { return {beta + i, rate + i, relevance + i, dimension + i}; }
-};
-
 }  // namespace gaussib
 
 #define GAUSSIB_KERNEL "theory/curve.inl"
 #include "runtime/each_target.hpp"
 
 namespace gaussib {
-
-/// Rates and relevances are in bits. In a batch, each problem's points follow the previous one's.
-struct Curve {
-  Vector beta;
-  Vector rate;
-  Vector relevance;
-  Eigen::Matrix<Index, Eigen::Dynamic, 1> dimension;
-
-  explicit Curve(Index size) : beta(size), rate(size), relevance(size), dimension(size) {}
-  CurveArrays arrays() { return {beta.data(), rate.data(), relevance.data(), dimension.data()}; }
-};
 
 /// Finds each value's segment, and evaluates them in SIMD blocks that may span problems.
 class CurveWriter {
@@ -98,8 +77,6 @@ class CurveWriter {
   std::array<double, kBlock> pending_values_;
   std::size_t pending_ = 0;
 };
-
-inline constexpr Index kPlotPoints = 256;
 
 /// Rates for a plot, closer together where the curve bends most.
 Vector plot_rates(const Spectrum& spectrum);

@@ -1,5 +1,10 @@
-// The closed form between two critical points. With k modes active, every quantity follows from
-// e = α_k², the squared weight of the weakest, and from the values at that mode's critical point:
+// The information curve in closed form. Over the k modes that are active at β,
+//
+//   rate      = ½ log₂ det(A Σx Aᵀ + I) = ½ Σ log₂(1 + αᵢ²)
+//   relevance = rate - ½ Σ log₂(β (1 - λᵢ))                                             [S1, eq. 7]
+//
+// Between two critical points, every quantity follows from e = α_k², the squared weight of the
+// weakest active mode, and from the values at that mode's critical point:
 //
 //   β         = 1 + (λ_k / ρ_k²) (1 + e)
 //   rate      = rate_k      + k/2 log₂(1 + e)
@@ -7,14 +12,14 @@
 //
 // Each inverts for e directly, and none cancels near a critical point or at λ = 0.
 
-/// The stretch before any mode is active. It is NaN for a failed problem.
+/// The segment before any mode is active. It is NaN for a failed problem.
 template <class T>
 GAUSSIB_STEP BasicSegment<T> first_segment(T correlation, T eigenvalue, T ceiling) {
   return {T{},    eigenvalue / (correlation * correlation), T{}, 1 + 0 * eigenvalue, T{}, T{},
           ceiling};
 }
 
-/// The stretch on which the given mode is active too.
+/// The segment on which the given mode is active too.
 template <class T>
 GAUSSIB_STEP BasicSegment<T> next_segment(const BasicSegment<T>& last, T correlation,
                                           T eigenvalue) {
@@ -31,7 +36,7 @@ GAUSSIB_STEP BasicSegment<T> next_segment(const BasicSegment<T>& last, T correla
   return next;
 }
 
-/// The largest value at which this stretch's last mode is still inactive.
+/// The largest value at which this segment's last mode is still inactive.
 template <class T>
 GAUSSIB_STEP T start_of(const BasicSegment<T>& segment, Axis axis) {
   const T start = axis == Axis::beta   ? (1 + segment.threshold) * (1 + 4 * kEpsilon)
@@ -40,7 +45,8 @@ GAUSSIB_STEP T start_of(const BasicSegment<T>& segment, Axis axis) {
   return segment.squared_correlation > 0 ? start : splat<T>(kInfinity);
 }
 
-/// α = √((β ρ² - 1) / λ) of an active mode, from its λ / ρ², and from that and e of the weakest.
+/// α = √((β (1 - λ) - 1) / λ) of an active mode [S1, eq. 4; Poster, H*], from its λ / ρ², and from
+/// that and e of the weakest. The sources also divide by vᵀ Σx v, which here is 1.
 template <class T>
 GAUSSIB_STEP T alpha_of(T threshold, T weakest_threshold, T excess) {
   const T ratio = threshold < weakest_threshold ? weakest_threshold / threshold : splat<T>(1);

@@ -5,34 +5,19 @@
 #include <cmath>
 #include <cstdint>
 
+#include "gaussib/curve.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/lanes.hpp"
-#include "theory/spectrum.hpp"
+#include "theory/modes.hpp"
 
 namespace gaussib {
-
-/// The three ways to name a point of the curve.
-enum class Axis : std::uint8_t { beta, rate, relevance };
-
-struct Target {
-  Axis axis;
-  double value;
-};
-struct Beta : Target {
-  explicit Beta(double beta) : Target{Axis::beta, beta} {}
-};
-struct Rate : Target {
-  explicit Rate(double bits) : Target{Axis::rate, bits} {}
-};
-struct Relevance : Target {
-  explicit Relevance(double bits) : Target{Axis::relevance, bits} {}
-};
 
 inline const char* name_of(Axis axis) {
   if (axis == Axis::beta) return "beta";
   return axis == Axis::rate ? "rate" : "relevance";
 }
 
+/// A Point, or one per SIMD lane.
 template <class T>
 struct BasicPoint {
   T beta;
@@ -41,18 +26,17 @@ struct BasicPoint {
   T dimension;
   T excess;  // α² of the weakest active mode
 };
-using Point = BasicPoint<double>;
 
-/// The stretch of the curve on which `dimension` modes are active.
+/// The part of the curve on which `dimension` modes are active.
 template <class T>
 struct BasicSegment {
   T dimension;
   T threshold;  // These three describe the weakest active mode.
   T squared_correlation;
   T eigenvalue;
-  T rate;  // These two hold where the stretch starts.
+  T rate;  // These two hold where the segment starts.
   T relevance;
-  T ceiling;  // I(X;Y) on the last stretch if it was asked for, else infinity
+  T ceiling;  // I(X;Y) on the last segment if it was asked for, else infinity
 };
 using Segment = BasicSegment<double>;
 
@@ -62,6 +46,8 @@ using Segment = BasicSegment<double>;
 #include "runtime/each_target.hpp"
 
 namespace gaussib {
+
+inline constexpr Point kFailedPoint{kNaN, kNaN, kNaN, 0, kNaN};
 
 /// Steps from one critical point to the next, only as far as a request needs.
 class CurveWalk {
@@ -108,10 +94,12 @@ class CurveWalk {
   }
 
   Point point(double value) const {
-    if (spectrum_.failed()) return {kNaN, kNaN, kNaN, 0, kNaN};
-    if (axis_ == Axis::beta) return baseline::point_on<Axis::beta>(segment_, value);
-    if (axis_ == Axis::rate) return baseline::point_on<Axis::rate>(segment_, value);
-    return baseline::point_on<Axis::relevance>(segment_, value);
+    if (spectrum_.failed()) return kFailedPoint;
+    const BasicPoint<double> at =
+        axis_ == Axis::beta   ? baseline::point_on<Axis::beta>(segment_, value)
+        : axis_ == Axis::rate ? baseline::point_on<Axis::rate>(segment_, value)
+                              : baseline::point_on<Axis::relevance>(segment_, value);
+    return {at.beta, at.rate, at.relevance, at.dimension, at.excess};
   }
 
  private:
@@ -141,7 +129,7 @@ inline Point point_at(const Spectrum& spectrum, Target target) {
   return walk.point(target.value);
 }
 
-/// α_i² = (β ρ_i² - 1) / λ_i for the active modes, and 0 for the rest of `alphas`.
+/// The weight of each active mode (see alpha_of), and 0 for the rest of `alphas`.
 inline void write_alphas(const Spectrum& spectrum, const Point& point, VectorView alphas) {
   const auto dimension = static_cast<Index>(point.dimension);
   alphas.setConstant(spectrum.failed() ? kNaN : 0);

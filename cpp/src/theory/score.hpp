@@ -1,4 +1,10 @@
-// Where any linear encoder with Gaussian noise lies on the information plane.
+// Where any code T = H X + ξ lies on the information plane. With ξ scaled to unit covariance,
+//
+//   rate      = ½ log₂ det(H Σx Hᵀ + I)                                                 [S1, eq. 7]
+//   relevance = rate - ½ log₂ det(H Σx|y Hᵀ + I)
+//
+// So rate - β relevance is half the objective in [Poster, "Analytical Results"], whose second
+// covariance is Σx|y. modes.hpp gives the references.
 #pragma once
 
 #include <algorithm>
@@ -13,11 +19,7 @@
 
 namespace gaussib {
 
-struct Score {
-  double rate;        // I(X;T) in bits
-  double relevance;   // I(T;Y) in bits
-  double efficiency;  // the relevance over the optimum's at the same rate; 1 if that is 0
-};
+inline constexpr Score kFailedScore{kNaN, kNaN, kNaN};
 
 double efficiency_of(const Spectrum& spectrum, double rate, double relevance);
 

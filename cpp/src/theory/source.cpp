@@ -1,10 +1,14 @@
 #include "theory/source.hpp"
 
+#include <array>
+
 namespace gaussib {
 
-void Source::weighted_vectors(Index problem, const ConstVectorView& weights, View out) const {
-  vectors(problem, out);
-  for (Index i = 0; i < out.cols(); ++i) out.col(i) *= weights[i];
+const char* name_of(Route route) {
+  constexpr std::array kNames = {"small",   "dense",    "lanczos",  "markov",    "lanes",
+                                 "stacked", "doubling", "toeplitz", "corrected", "loaded"};
+  static_assert(kNames.size() == static_cast<std::size_t>(Route::loaded) + 1);
+  return kNames.at(static_cast<std::size_t>(route));
 }
 
 void Source::cov_yx(Index problem, View out) const {

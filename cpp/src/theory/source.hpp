@@ -1,8 +1,9 @@
 // What the bottleneck needs to know of a problem, or of a batch of problems of one size.
 #pragma once
 
+#include "gaussib/route.hpp"
 #include "linalg/backend.hpp"
-#include "theory/spectrum.hpp"
+#include "theory/modes.hpp"
 
 namespace gaussib {
 
@@ -18,14 +19,16 @@ struct Ranks {
   int y;
 };
 
-/// A source finds the modes as cheaply as its structure allows; all that follows is written once.
-/// Directions in X are columns here. Every method may be called from several threads at once.
+/// A source solves the eigenproblem of modes.hpp as cheaply as its structure allows; all that
+/// follows is written once. Directions in X are columns here. Every method may be called from
+/// several threads at once.
 class Source {
  public:
   virtual ~Source() = default;
 
   virtual Sizes sizes() const = 0;
   virtual Ranks ranks(Index problem) const = 0;
+  virtual Route route(Index problem) const = 0;
 
   /// The relative error of the covariances' entries.
   virtual double precision() const { return kEpsilon; }
@@ -38,9 +41,6 @@ class Source {
 
   /// The leading out.cols() vectors, with vᵀ Σx v = 1. Those past the ranks are zero.
   virtual void vectors(Index problem, View out) const = 0;
-
-  /// The same, each times its weight.
-  virtual void weighted_vectors(Index problem, const ConstVectorView& weights, View out) const;
 
   /// Every problem's vectors, one problem after another, if the source keeps them so; else null.
   virtual const double* all_vectors() const { return nullptr; }

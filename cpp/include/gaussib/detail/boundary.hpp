@@ -19,6 +19,9 @@ inline constexpr bool kIsViewable = (int{Dense::Flags} & Eigen::DirectAccessBit)
                                     (std::is_same_v<typename Dense::Scalar, double> ||
                                      std::is_same_v<typename Dense::Scalar, float>);
 
+template <class Dense>
+inline constexpr bool kHoldsFloats = std::is_same_v<typename Dense::Scalar, float>;
+
 /// A view of doubles or floats in any layout. Strides count elements.
 struct MatrixView {
   const void* data = nullptr;
@@ -31,8 +34,7 @@ struct MatrixView {
   template <class Dense>
   static MatrixView of(const Dense& a) {
     static_assert(kIsViewable<Dense>, "a view needs doubles or floats with storage of their own");
-    constexpr bool kIsFloat = std::is_same_v<typename Dense::Scalar, float>;
-    return {a.data(), kIsFloat, a.rows(), a.cols(), a.rowStride(), a.colStride()};
+    return {a.data(), kHoldsFloats<Dense>, a.rows(), a.cols(), a.rowStride(), a.colStride()};
   }
 
   Eigen::Index size() const { return rows * cols; }

@@ -3,8 +3,10 @@
 #include <Eigen/Eigenvalues>
 
 #include "check.hpp"
-#include "gaussib/gaussib.hpp"
+#include "gaussib/processes.hpp"
+#include "gaussib/sources/solve.hpp"
 #include "problems.hpp"
+#include "runtime/targets.hpp"
 
 namespace {
 
@@ -43,7 +45,8 @@ struct Answer {
   }
 
   template <class Result>
-  void check(const Result& ib, Index count) const {
+  void check(const Result& ib, Index count, Route route) const {
+    CHECK(std::string(name_of(ib.route())) == name_of(route));
     CHECK_NEAR(ib.eigenvalues().head(count), eigenvalues.head(count), 1e-11);
     CHECK_NEAR(ib.vectors(count), vectors.topRows(count), 1e-8);
     CHECK_NEAR(ib.information(), information, 1e-9);
@@ -75,7 +78,7 @@ void test_fixed() {
   const Eigen::Matrix<double, N, N> x = p.x;
   const Eigen::Matrix<double, M, M> y = p.y;
   const Eigen::Matrix<double, N, M> xy = p.xy;
-  Answer(p).check(solve(x, y, xy), std::min(N, M));
+  Answer(p).check(solve(x, y, xy), std::min(N, M), Route::small);
   check_encoder(solve(x, y, xy), p);
   CHECK_REFUSES(solve(x, y, 100 * xy), "above 1");
 }
@@ -84,7 +87,8 @@ void test_dynamic(Index n, Index m) {
   const Problem p = random_problem(n, m);
   const Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> row_major = p.xy;
   const Bottleneck ib = solve(p.x, p.y, row_major);
-  Answer(p).check(ib, std::min(n, m));
+  Answer(p).check(ib, std::min(n, m),
+                  std::max(n, m) <= kMaxFixedSize ? Route::small : Route::dense);
   check_encoder(ib, p);
   CHECK_NEAR(solve(p.x.cast<float>(), p.y, p.xy).eigenvalues(), ib.eigenvalues(), 1e-5);
 
@@ -92,6 +96,7 @@ void test_dynamic(Index n, Index m) {
   repeated << Matrix::Identity(n, n), Matrix::Ones(1, n);
   const Bottleneck low = solve(repeated * p.x * repeated.transpose(), p.y, repeated * p.xy);
   CHECK(low.rank_x() == n);
+  CHECK(low.route() == Route::dense);
   CHECK_NEAR(low.eigenvalues(), ib.eigenvalues(), 1e-10);
 }
 
@@ -104,7 +109,8 @@ void test_batch(Index n, Index m) {
     return solve_batch(StackView::of(p.x), StackView::of(p.y),
                        StackView::packed(crosses.data(), n, m, {kCount}), options);
   };
-  Answer({p.x, p.y, p.xy / 2}).check(batch({})[1], std::min(n, m));
+  Answer({p.x, p.y, p.xy / 2})
+      .check(batch({})[1], std::min(n, m), n < 66 || m < 66 ? Route::small : Route::dense);
   crosses(0, 3 * m) = kNaN;
   CHECK_REFUSES(batch({}), "problem 3");
   const Curve curve = batch({{Errors::nan}}).curve(Axis::rate, Vector::Ones(1));
@@ -119,10 +125,10 @@ void test_one_process_by_every_route() {
   const Problem p = stacked(autocov, kLength);
   const Answer answer(p);
   const Options leading{{}, 2};
-  answer.check(solve(p.x, p.y, p.xy), 2);
-  answer.check(solve(p.x, p.y, p.xy, leading), 2);
-  answer.check(process.bottleneck({kLength, kLength}), 2);
-  answer.check(Stationary(autocov).bottleneck({kLength, kLength}, leading), 2);
+  answer.check(solve(p.x, p.y, p.xy), 2, Route::dense);
+  answer.check(solve(p.x, p.y, p.xy, leading), 2, Route::lanczos);
+  answer.check(process.bottleneck({kLength, kLength}), 2, Route::doubling);
+  answer.check(Stationary(autocov).bottleneck({kLength, kLength}, leading), 2, Route::toeplitz);
 }
 
 }  // namespace
@@ -132,6 +138,7 @@ int main() {
     simd::use_target(static_cast<simd::Target>(target));
     test_fixed<1, 3>();
     test_fixed<4, 2>();
+    test_fixed<16, 7>();
     for (const auto& [n, m] : {std::pair{3, 2}, {2, 5}, {20, 22}, {70, 9}}) {
       test_dynamic(n, m);
       test_batch(n, m);

@@ -6,10 +6,12 @@
 #include <vector>
 
 #include "check.hpp"
-#include "dense/solve.hpp"
+#include "gaussib/sources/solve.hpp"
+#include "gaussib/streaming.hpp"
+#include "linalg/noise.hpp"
+#include "linalg/products.hpp"
 #include "moments/moments.hpp"
 #include "recursive/recursive_filter.hpp"
-#include "results/streaming_encoder.hpp"
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define SANITIZER_OWNS_MALLOC
@@ -128,6 +130,7 @@ int main() {
   for (const bool duplicate_a_variable : {false, true}) {
     fixed_solve<2, 2>(duplicate_a_variable);
     fixed_solve<4, 4>(duplicate_a_variable);
+    fixed_solve<16, 16>(duplicate_a_variable);
   }
   streams(1, 1);
   streams(2, 4);

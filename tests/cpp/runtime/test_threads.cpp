@@ -6,6 +6,9 @@
 
 #include "check.hpp"
 #include "gaussib/gaussib.hpp"
+#include "linalg/noise.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/parallel.hpp"
 
 using namespace gaussib;
 
@@ -34,6 +37,18 @@ void the_earliest_failure_surfaces() {
     if (begin >= 30) refuse("chunk ", begin, ";");
   };
   CHECK_REFUSES(parallel_for(1000, 1, 4, fail_from_30), "chunk 30;");
+}
+
+void inner_loops_share_the_threads_that_are_left() {
+  std::vector<int> shares(2);
+  const auto note = [&](Index i, Index /*end*/) {
+    shares[static_cast<std::size_t>(i)] = available_threads();
+  };
+  parallel_for(2, 1, 7, note);
+  CHECK(shares[0] == 3 && shares[1] == 3);
+  const ThreadLimit limit(1);
+  parallel_for(2, 1, 7, note);
+  CHECK(shares[0] == 1 && shares[1] == 1);
 }
 
 void batches() {
@@ -107,6 +122,7 @@ void shared_results() {
 
 int main() {
   the_earliest_failure_surfaces();
+  inner_loops_share_the_threads_that_are_left();
   batches();
   process_batches();
   series();

@@ -1,4 +1,17 @@
-// The modes' strengths, from which the whole information curve follows.
+// The eigenproblem of the Gaussian bottleneck, from which all else follows:
+//
+//   Σx|y v = λ Σx v,   Σx|y = Σx - Σxy Σy⁻¹ Σyx,   vᵀ Σx v = 1                          [S1, eq. 2]
+//
+// Σx|y, the covariance of X given Y, is a Schur complement. No route forms it, since it cancels.
+// With Σx = Lx Lxᵀ and Σy = Ly Lyᵀ, the singular values of M = Lx⁻¹ Σxy Ly⁻ᵀ are the canonical
+// correlations ρ, and λ = 1 - ρ². For M's left singular vector u, v = Lx⁻ᵀ u. A Source (source.hpp)
+// solves that as cheaply as its structure allows; dense/whitened.hpp does it as written.
+//
+// This folder cites:
+//   [S1]      Sachdeva, Mora, Walczak and Palmer (2021), S1 Text, "Computing the optimal
+//             representation for jointly Gaussian past-future distributions". It restates Chechik,
+//             Globerson, Tishby and Weiss, "Information Bottleneck for Gaussian Variables".
+//   [Poster]  McIntosh, "Learning Predictive Filters".
 #pragma once
 
 #include <cmath>
@@ -16,9 +29,11 @@ struct Mode {
 
   /// λ / ρ²: the critical β less one.
   double threshold() const { return eigenvalue / squared_correlation(); }
+
+  /// 1 / (1 - λ), above which the mode is active. [S1, eq. 4; Poster, below H*]
   double critical_beta() const { return 1 + threshold(); }
 
-  /// -½ log₂ λ
+  /// -½ log₂ λ: what the mode adds to I(X;Y).
   double information() const {
     const double log = eigenvalue < 0.9 ? std::log(eigenvalue) : std::log1p(-squared_correlation());
     return -0.5 / kLn2 * log + 0.0;

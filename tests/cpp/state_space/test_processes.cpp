@@ -4,6 +4,8 @@
 
 #include "check.hpp"
 #include "gaussib/processes.hpp"
+#include "linalg/lyapunov.hpp"
+#include "linalg/noise.hpp"
 
 using namespace gaussib;
 

@@ -2,7 +2,7 @@
 #include <Eigen/Cholesky>
 
 #include "check.hpp"
-#include "dense/solve.hpp"
+#include "gaussib/sources/solve.hpp"
 #include "problems.hpp"
 
 namespace {
@@ -31,15 +31,15 @@ Problem enlarged(const Problem& p, Index size) {
   return large;
 }
 
-template <class Route>
-void test_hard(const Route& route) {
+template <class Solve>
+void test_hard(const Solve& solved) {
   const Problem plain = with_correlations({0.900, 0.899, 0.898});
   const Eigen::Vector3d units(1e-13, 1, 1e6);
-  CHECK_NEAR(route(transformed(plain, units.asDiagonal())).correlations().head(kSize),
+  CHECK_NEAR(solved(transformed(plain, units.asDiagonal())).correlations().head(kSize),
              Eigen::Vector3d(0.900, 0.899, 0.898), 1e-13);
 
   const Problem tied = with_correlations({0.7, 0.7, 0.7});
-  const Matrix vectors = route(tied).vectors().topLeftCorner(kSize, kSize);
+  const Matrix vectors = solved(tied).vectors().topLeftCorner(kSize, kSize);
   CHECK_NEAR(vectors * tied.x * vectors.transpose(), Matrix::Identity(kSize, kSize), 1e-13);
 
   // A constant, a variable and a multiple of it, with and without float32's rounding.
@@ -50,23 +50,23 @@ void test_hard(const Route& route) {
   const double expected =
       std::sqrt(low.xy.row(1).dot(low.y.llt().solve(low.xy.row(1).transpose())) / low.x(1, 1));
   for (const Problem& p : {low, Problem{rounded(low.x), rounded(low.y), rounded(low.xy)}}) {
-    const auto ib = route(p);
+    const auto ib = solved(p);
     CHECK(ib.rank_x() == ib.rank_y() - 2);
     CHECK(ib.vectors()(0, 0) == 0);
     CHECK_NEAR(ib.correlations()[0], expected, 1e-6);
   }
 
-  const auto unrelated = route(with_correlations({0, 0, 0}));
+  const auto unrelated = solved(with_correlations({0, 0, 0}));
   CHECK(unrelated.information() == 0 && unrelated.encoder(Beta{1e9}).dimension() == 0);
 
-  const auto determined = route(with_correlations({1, 0.5, 0.2}));
+  const auto determined = solved(with_correlations({1, 0.5, 0.2}));
   CHECK(determined.information() == kInfinity);
   CHECK_NEAR(determined.encoder(Rate{3}).relevance(), 3.0, 0);
   CHECK_REFUSES(determined.encoder(Beta{2}), "sensor noise");
 }
 
-template <class Route>
-void test_bad(const Route& route) {
+template <class Solve>
+void test_bad(const Solve& solved) {
   const Matrix one = Matrix::Identity(kSize, kSize);
   const auto with = [&](double above, double below) {
     Matrix a = one;
@@ -74,24 +74,24 @@ void test_bad(const Route& route) {
     a(1, 0) = below;
     return a;
   };
-  CHECK_REFUSES(route({with(100, 0), one, one / 2}), "cov_x must be symmetric; found 100");
-  CHECK_REFUSES(route({one, with(2, 2), one / 2}), "cov_y is not positive semidefinite");
-  CHECK_REFUSES(route({with(1, 1), one, one / 2}), "is a combination of the others");
-  CHECK_REFUSES(route({one, one, 1.2 * one}), "correlation of 1.2");
-  CHECK_REFUSES(route({one, one, 0.8 * with(1, 0)}), "above 1");
-  CHECK_REFUSES(route({with(kNaN, 0), one, one / 2}), "cov_x must be finite");
-  CHECK_REFUSES(route({one, one, with(0, kInfinity) / 2}), "cov_xy must be finite");
+  CHECK_REFUSES(solved({with(100, 0), one, one / 2}), "cov_x must be symmetric; found 100");
+  CHECK_REFUSES(solved({one, with(2, 2), one / 2}), "cov_y is not positive semidefinite");
+  CHECK_REFUSES(solved({with(1, 1), one, one / 2}), "is a combination of the others");
+  CHECK_REFUSES(solved({one, one, 1.2 * one}), "correlation of 1.2");
+  CHECK_REFUSES(solved({one, one, 0.8 * with(1, 0)}), "above 1");
+  CHECK_REFUSES(solved({with(kNaN, 0), one, one / 2}), "cov_x must be finite");
+  CHECK_REFUSES(solved({one, one, with(0, kInfinity) / 2}), "cov_xy must be finite");
 
-  const auto ib = route({one, one, one / 2});
+  const auto ib = solved({one, one, one / 2});
   CHECK_REFUSES(ib.curve(Rate{-1}), "zero or more");
   CHECK_REFUSES(ib.encoder(Beta{kNaN}), "found nan");
   CHECK_REFUSES(ib.encoder(Relevance{1}), "above I(X;Y)");
 }
 
-template <class Route>
-void test(const Route& route) {
-  test_hard(route);
-  test_bad(route);
+template <class Solve>
+void test(const Solve& solved) {
+  test_hard(solved);
+  test_bad(solved);
 }
 
 }  // namespace
