@@ -1,4 +1,4 @@
-"""Recursive filters: learning them, running them, and their responses."""
+"""Recursive filters: learning them and running them."""
 
 from collections.abc import Callable, Iterator
 
@@ -130,30 +130,4 @@ def running() -> Iterator[Row]:
     yield from running_rows(2, 1, 10_000, False)
 
 
-def response_row(states: int, channels: int, count: int) -> Row:
-    """The peer diagonalises D, which is the fastest way, though it fails on a defective one."""
-    rng = np.random.default_rng(states)
-    feedback = 0.9 * np.linalg.qr(rng.standard_normal((states, states)))[0]
-    f = gb.RecursiveFilter(rng.standard_normal((states, channels)), feedback)
-    cycles = np.linspace(0, 0.5, count)
-
-    def by_poles() -> np.ndarray:
-        poles, axes = np.linalg.eig(feedback)
-        residues = axes.T[:, :, None] * np.linalg.solve(axes, f.gain)[:, None]
-        terms = 1 / (1 - np.exp(-2j * np.pi * cycles)[:, None] * poles)
-        return (terms @ residues.reshape(states, -1)).reshape(count, states, channels)
-
-    return compare(
-        f"response at {count:,} frequencies, gain {states} × {channels}",
-        lambda: f.frequency_response(cycles),
-        {"NumPy": by_poles},
-        lambda ours, theirs: np.testing.assert_allclose(ours, theirs, atol=1e-9),
-    )
-
-
-def responses() -> Iterator[Row]:
-    yield response_row(2, 1, 200)
-    yield response_row(4, 2, 100_003)
-
-
-GROUPS = [learning, running, responses]
+GROUPS = [learning, running]

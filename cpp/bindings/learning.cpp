@@ -1,8 +1,12 @@
 // gaussib._core.learning
 #include "arrays.hpp"
+#include "dense/whitener.hpp"
 #include "entropy/sample_objective.hpp"
 #include "entropy/triggered_average.hpp"
 #include "module.hpp"
+#include "moments/trial.hpp"
+#include "results/batch.hpp"
+#include "state_space/lagged_moments.hpp"
 
 namespace gaussib::python {
 namespace {
@@ -36,22 +40,60 @@ py::array filter_trials(const py::array& series, const Doubles& filters, const D
 }
 
 /// The number of windows, each cell's spikes in them, and the averages as (cells, weights).
-py::tuple triggered_average(const std::vector<py::array>& stimuli,
-                            const std::vector<py::array>& counts, Index past, Index lag) {
-  std::vector<std::pair<StackView, StackView>> trials;
-  trials.reserve(stimuli.size());
-  for (std::size_t i = 0; i < stimuli.size(); ++i) {
-    trials.emplace_back(stack_view(stimuli[i]), stack_view(counts.at(i)));
+py::tuple average(const std::vector<py::array>& stimuli, const std::vector<py::array>& counts,
+                  Index past, Index lag) {
+  std::vector<StackView> x(stimuli.size());
+  std::vector<StackView> y(counts.size());
+  std::transform(stimuli.begin(), stimuli.end(), x.begin(), stack_view);
+  std::transform(counts.begin(), counts.end(), y.begin(), stack_view);
+  const TriggeredAverage sums = without_gil([&] { return triggered_average(x, y, past, lag); });
+  return py::make_tuple(sums.windows, to_flat_array(sums.spikes),
+                        to_array(sums.averages.transpose()));
+}
+
+/// The samples of a window before its present, and after it.
+std::pair<Index, Index> reach(Index past, Index future, Index lag) {
+  const Windows windows{past, future, lag};
+  windows.validate();
+  const Index before = windows.first_x() + past - 1;
+  return {before, windows.span() - 1 - before};
+}
+
+/// (trial, first sample, count) of each run of windows that touch no NaN in x or y, where the
+/// trials lie end to end or apart.
+std::vector<std::array<Index, 3>> gapless_runs(const Doubles& x, const Doubles& y,
+                                               const Indices& starts, const Indices& lengths,
+                                               Index past, Index future, Index lag) {
+  std::vector<std::array<Index, 3>> runs;
+  for (Index i = 0; i < starts.size(); ++i) {
+    const Index start = starts.at(i);
+    if (start + lengths.at(i) > std::min(x.size(), y.size())) refuse("a trial leaves its samples");
+    const Trial trial{Samples::of(flat_view(x).segment(start, lengths.at(i))),
+                      Samples::of(flat_view(y).segment(start, lengths.at(i)))};
+    for_each_run(trial, {past, future, lag}, true,
+                 [&](const auto& run) { runs.push_back({i, start + run.first, run.count}); });
   }
-  TriggeredAverage sums(trials.at(0).first.cols, trials[0].second.cols, past, lag);
-  without_gil([&] {
-    for (const auto& [stimulus, spikes] : trials) {
-      sums.add(stimulus, spikes);
-      check_interrupt();
-    }
+  return runs;
+}
+
+/// U with U cov Uᵀ = I, and a row for each independent variable.
+py::array whitener(const Doubles& cov) {
+  const ConstMatrixMap given = columns_of(cov);
+  const Matrix filters = without_gil([&] {
+    const Whitener<> white(strided(given), "the covariance", Tolerance(given.rows(), kEpsilon));
+    Matrix columns = Matrix::Identity(given.rows(), white.rank());
+    if (columns.size() > 0) white.to_filters(columns);
+    return columns;
   });
-  return py::make_tuple(sums.windows(), to_flat_array(sums.spikes()),
-                        to_array(sums.averages().transpose()));
+  return to_array(filters.transpose());
+}
+
+/// The rows, each with the sign that the library gives a filter on variables of these variances.
+py::array oriented(const Doubles& rows, const Doubles& variances) {
+  Matrix columns = columns_of(rows);
+  if (variances.size() != columns.rows()) refuse("expected a variance for each weight");
+  if (columns.size() > 0) orient_filters(columns, flat_view(variances));
+  return to_array(columns.transpose());
 }
 
 }  // namespace
@@ -73,17 +115,28 @@ const Part kLearning("learning", [](py::module_& module) {
       .def(py::init<const WindowMatrix&, const WindowMatrix&, Index, int>(), py::keep_alive<1, 2>(),
            py::keep_alive<1, 3>())
       .def("__call__", [](SampleObjective& objective, const Doubles& filters,
-                          const Doubles& predictor, double price, double stiffness, double goal) {
+                          const Doubles& predictor, double weight, double stiffness, double goal) {
         const ConstMatrixMap w = columns_of(filters);
         const ConstMatrixMap b = columns_of(predictor);
         const SampleLoss at =
-            without_gil([&] { return objective(w, b, {price, stiffness, goal}); });
+            without_gil([&] { return objective(w, b, {weight, stiffness, goal}); });
         return py::make_tuple(at.loss, at.rate, at.relevance,
                               to_array(at.filter_gradient.transpose()),
                               to_array(at.predictor_gradient.transpose()));
       });
 
-  module.def("triggered_average", triggered_average);
+  module.def("triggered_average", average);
+  module.def("reach", reach);
+  module.def("gapless_runs", gapless_runs);
+  module.def("whitener", whitener);
+  module.def("oriented", oriented);
+  module.def("gain_for_rate", [](const Batch& batch, const Doubles& rows, double rate) {
+    const ConstMatrixMap columns = columns_of(rows);
+    return without_gil([&] { return batch[0].gain_for_rate(columns.transpose(), Rate(rate)); });
+  });
+  module.def("efficiency", [](const Batch& batch, double rate, double relevance) {
+    return without_gil([&] { return efficiency_of(batch.spectrum(0), rate, relevance); });
+  });
   module.def("filter_trials", filter_trials);
   module.def("blurred_entropy", [](const Doubles& points, int threads) {
     const ConstMatrixMap given = columns_of(points);

@@ -1,17 +1,13 @@
 // gaussib._core.recursive
-#include <pybind11/complex.h>
-
+#include "gaussib/filters.hpp"
 #include "module.hpp"
 #include "processes.hpp"
-#include "recursive/frequency_response.hpp"
-#include "recursive/recursive_screen.hpp"
 
 namespace gaussib::python {
 namespace {
 
 using Filter = RecursiveFilter;
 using Problem = RecursiveProblem;
-using recursive::Search;
 
 Filter make_filter(const Doubles& gain, const Doubles& feedback, const Doubles& mean) {
   const Matrix c = to_matrix(gain);
@@ -41,20 +37,10 @@ py::array impulse_response(const Filter& filter, Index length) {
   return py::array_t<double>(shape, response.release()->data(), owner);
 }
 
-py::array frequency_response(const Filter& filter, const Doubles& frequencies) {
-  const ConstVectorMap cycles = flat_view(frequencies);
-  py::array_t<std::complex<double>> result = new_array<std::complex<double>>(
-      extended(shape_of(frequencies), {filter.states(), filter.channels()}));
-  std::complex<double>* out = result.mutable_data();
-  without_gil([&] { gaussib::frequency_response(filter, cycles, out); });
-  return result;
-}
-
-Problem make_problem(const StateSpace& process, const Batch& bound, Index outputs, Index past,
-                     Index future, Index lag, int kind, Index channel, const Doubles& weights) {
-  const Horizon horizon{
-      past, future, lag, {static_cast<Predicted::Kind>(kind), channel, to_matrix(weights)}};
-  return without_gil([&] { return Problem(process, horizon, outputs, bound[0]); });
+Problem make_problem(const StateSpace& process, Index outputs, Index past, Index future, Index lag,
+                     int kind, Index channel, const Doubles& weights) {
+  const Horizon horizon = horizon_of(past, future, lag, kind, channel, weights);
+  return without_gil([&] { return Problem(process, horizon, outputs); });
 }
 
 py::tuple score(const Problem& problem, const Filter& filter) {
@@ -67,22 +53,33 @@ py::array stacked(const Problem& problem, const Filter& filter) {
   return to_array(without_gil([&] { return (problem.*Quantity)(filter); }));
 }
 
-py::tuple evaluate(const Search& search, const Doubles& point) {
-  const ConstVectorMap entries = flat_view(point);
-  double value = 0;
-  const py::array gradient = computed({search.size()}, [&](double* out) {
-    value = search.evaluate(entries, VectorMap(out, search.size()));
+/// The filter, its β, and whether the search converged.
+py::tuple learn(const Problem& problem, int axis, double value, Index states, Index restarts,
+                std::uint64_t seed, Index max_iterations, int threads, const Filter* start) {
+  const LearnedRecursiveFilter found = without_gil([&] {
+    return learn_recursive(problem, {static_cast<Axis>(axis), value},
+                           {states, restarts, seed, max_iterations, threads, start});
   });
-  return py::make_tuple(value, gradient);
+  return py::make_tuple(found.filter, found.beta, found.converged);
 }
 
-/// The points that the rows of `starts` descend to, and their objectives.
-py::tuple screen(const Search& search, const Doubles& starts, double least_gain, Index most_steps,
-                 int threads) {
-  Matrix points = to_matrix(starts).transpose();
-  const Vector objectives = without_gil(
-      [&] { return recursive::screen(search, points, least_gain, most_steps, threads); });
-  return py::make_tuple(to_array(points.transpose()), to_flat_array(objectives));
+/// [A₁ ... Aₚ] and the noise's covariance, from which Python makes a process that it can save.
+py::tuple coefficients_of(const StateSpace& model) {
+  const Index d = model.channels();
+  return py::make_tuple(to_array(model.transition().topRows(d)),
+                        to_array(model.process_cov().topLeftCorner(d, d)));
+}
+
+py::tuple fit_recording(const Doubles& cov_x, const Doubles& cov_y, const Doubles& cov_xy,
+                        Index windows, Index order) {
+  const Matrix x = to_matrix(cov_x);
+  const Matrix y = to_matrix(cov_y);
+  const Matrix xy = to_matrix(cov_xy);
+  return coefficients_of(without_gil([&] { return fit_autoregression(x, y, xy, windows, order); }));
+}
+
+py::tuple fit_stationary(const Stationary& process, Index order) {
+  return coefficients_of(without_gil([&] { return fit_autoregression(process, order); }));
 }
 
 const Part kRecursive("recursive", [](py::module_& module) {
@@ -93,12 +90,11 @@ const Part kRecursive("recursive", [](py::module_& module) {
       .def("mean", [](const Filter& filter) { return read_only(to_flat_array(filter.mean())); })
       .def("run", run)
       .def("impulse_response", impulse_response)
-      .def("frequency_response", frequency_response)
       .def("to_text", &Filter::to_text);
 
   py::class_<Problem>(module, "Problem")
       .def(py::init(&make_problem))
-      .def("require_size", &Problem::require_size)
+      .def("learn", learn)
       .def("score", score)
       .def("stacked_map", stacked<&Problem::stacked_map>)
       .def("stacked_noise_cov", stacked<&Problem::stacked_noise_cov>)
@@ -106,25 +102,8 @@ const Part kRecursive("recursive", [](py::module_& module) {
         return without_gil([&] { return problem.at_rate(filter, Rate(rate)); });
       });
 
-  module.attr("WALL") = Search::kWall;
-  py::class_<Search>(module, "Search")
-      .def(py::init([](const Problem& problem, Index states, int axis, double value, double unit) {
-             return Search(problem, states, {static_cast<Axis>(axis), value}, unit);
-           }),
-           py::keep_alive<1, 2>())
-      .def("evaluate", evaluate)
-      .def("screen", screen)
-      .def("point_of",
-           [](const Search& search, const Filter& filter, double rate) {
-             return to_flat_array(without_gil([&] { return search.point_of(filter, rate); }));
-           })
-      .def("filter",
-           [](const Search& search, const Doubles& point) {
-             return without_gil([&] { return search.filter(flat_view(point)); });
-           })
-      .def("beta", [](const Search& search, const Doubles& point) {
-        return without_gil([&] { return search.beta(flat_view(point)); });
-      });
+  module.def("fit_recording", fit_recording);
+  module.def("fit_stationary", fit_stationary);
 });
 
 }  // namespace

@@ -103,13 +103,13 @@ py::array score(const Batch& batch, const py::array& matrix, const py::array& no
 }
 
 /// `rows` is the encoder's matrix.
-py::array score_at_gains(const Batch& batch, const Doubles& rows, const Doubles& gains) {
+py::array score_at_rates(const Batch& batch, const Doubles& rows, const Doubles& rates) {
   if (rows.ndim() != 2 || batch.size() != 1)
     throw py::type_error("expected one matrix and problem");
   const ConstMatrixMap columns(rows.data(), rows.shape(1), rows.shape(0));
-  return computed(extended(shape_of(gains), {3}), [&, flat = flat_view(gains)](double* out) {
+  return computed(extended(shape_of(rates), {3}), [&, flat = flat_view(rates)](double* out) {
     const ThreadLimit limit(batch.policy().threads);
-    score_gains(batch.source(), batch.problem(0), columns, flat, reinterpret_cast<Score*>(out));
+    score_at_rates(batch.source(), batch.problem(0), columns, flat, reinterpret_cast<Score*>(out));
   });
 }
 
@@ -165,7 +165,7 @@ void bind_batch(py::module_& module) {
                                  [&](const CurveArrays& out) { batch.plot_curve(out); });
            })
       .def("score", score)
-      .def("score_at_gains", score_at_gains)
+      .def("score_at_rates", score_at_rates)
       .def("select",
            [](const Batch& batch, const py::array_t<Index, py::array::c_style>& items) {
              return batch.select({items.data(), items.data() + items.size()}, shape_of(items));

@@ -271,6 +271,15 @@ def one_problem(ib: Any, name: str = "ib") -> Bottleneck:
     return ib
 
 
+def batch_of(ib: Bottleneck) -> _core.Batch:
+    return ib._core
+
+
+def unstacked(ib: Bottleneck, rows: Array) -> Array:
+    """Rows of weights on X, shaped as `filters`."""
+    return ib._unstack(rows)
+
+
 def _noise_matrix(noise_cov: ArrayLike, rows: int) -> Array:
     noise = real_array("noise_cov", noise_cov)
     if noise.ndim == 0:

@@ -1,4 +1,7 @@
 import math
+import os
+import signal
+import threading
 
 import numpy as np
 import pandas as pd
@@ -195,3 +198,12 @@ def test_unusable_processes_are_refused():
     growth = 1.01 ** np.arange(500) + np.random.default_rng(0).normal(0, 0.01, 500)
     with pytest.raises(ValueError, match="remove its trend"):
         gb.learn_recursive(growth, beta=3)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends itself a signal")
+@pytest.mark.usefixtures("ctrl_c")
+def test_ctrl_c_stops_a_long_search(noisy):
+    threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        gb.learn_recursive(noisy, states=40, beta=1000, restarts=2000)
+    assert gb.learn_recursive(noisy, beta=10).converged

@@ -10,8 +10,6 @@ import scipy.optimize
 from numpy.testing import assert_allclose
 
 import gaussib as gb
-from gaussib._core import recursive
-from gaussib._recursive.model import problem_of
 
 HISTORY = 150  # The filters here have forgotten an input by then.
 
@@ -127,21 +125,6 @@ def test_no_filter_is_above_the_bound(seed):
     through_map = found.bound.score(found.stacked_map(), found.stacked_noise_cov())
     if past < math.inf:
         assert_allclose(through_map, (found.rate, found.relevance, found.efficiency), rtol=1e-7)
-
-
-@pytest.mark.parametrize(("axis", "value"), [(0, 10), (1, 0.4)])
-@pytest.mark.parametrize(("past", "outputs"), [(math.inf, 1), (math.inf, 3), (1, 2), (5, 1)])
-def test_gradient_matches_finite_differences(axis, value, past, outputs):
-    rng = np.random.default_rng(outputs)
-    problem = problem_of(hidden_process(rng).bottleneck(past=past, future=4, lag=2), outputs)
-    search = recursive.Search(problem, 3, axis, value, 2)
-    point = search.point_of(gb.RecursiveFilter(*some_filter(rng))._core, 0.5)
-    point += 0.1 * rng.standard_normal(point.shape)
-    steps = 1e-5 * np.eye(len(point))
-    differences = [search.evaluate(point + h)[0] - search.evaluate(point - h)[0] for h in steps]
-    gradient = search.evaluate(point)[1]
-    assert np.abs(gradient).max() > 1e-3
-    assert_allclose(gradient, np.array(differences) / 2e-5, atol=1e-8)
 
 
 def test_a_kalman_filter_keeps_all_the_information_at_a_high_rate():

@@ -103,6 +103,11 @@ class BasicBottleneck {
     return view().score(matrix, noise_cov, status);
   }
 
+  /// The g at which the code T = g matrix X + ξ, with unit noise, has this rate.
+  double gain_for_rate(const MatrixIn& matrix, Rate rate) const {
+    return view().gain_for_rate(matrix, rate.value);
+  }
+
   /// For the library's own use.
   decltype(auto) view() const { return problem_.view(); }
 

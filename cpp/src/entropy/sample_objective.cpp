@@ -29,8 +29,8 @@ SampleLoss SampleObjective::operator()(const ConstMatrixMap& filters,
   const double rate = blurred_entropy(code(0, count), true, threads_);
   const double relevance = rate - blurred_entropy(residual(0, count), true, threads_);
   const double excess = rate - cost.goal;
-  const Matrix gradient = pull_back(cost.price + cost.stiffness * excess - 1);
-  return {cost.price * rate - relevance + 0.5 * cost.stiffness * excess * excess, rate, relevance,
+  const Matrix gradient = pull_back(cost.weight + cost.stiffness * excess - 1);
+  return {cost.weight * rate - relevance + 0.5 * cost.stiffness * excess * excess, rate, relevance,
           gradient.topRows(past_->size()), -gradient.bottomRows(future_->size())};
 }
 

@@ -10,10 +10,10 @@
 
 namespace gaussib {
 
-/// The loss is price rate - relevance + ½ stiffness (rate - goal)². The price is 1/β; with a
+/// The loss is weight rate - relevance + ½ stiffness (rate - goal)². The weight is 1/β; with a
 /// stiffness it is the multiplier of an augmented Lagrangian that holds the rate at its goal.
 struct RateCost {
-  double price;
+  double weight;
   double stiffness = 0;
   double goal = 0;
 };

@@ -1,5 +1,7 @@
 #include "entropy/window_matrix.hpp"
 
+#include <numeric>
+
 namespace gaussib {
 
 WindowMatrix::WindowMatrix(const ConstVectorMap& samples, std::vector<Index> offsets, Index taps,
@@ -60,6 +62,25 @@ void WindowMatrix::apply(const ConstMatrixMap& filters, double* out, int threads
       reader.apply(i, filters, out + piece(i).first * filters.cols());
     }
   });
+}
+
+Matrix WindowMatrix::adjoint(Index columns,
+                             const std::function<void(const Piece&, View)>& write) const {
+  const Index chunk =
+      std::max(pieces_per_chunk(size() * columns), piece_count() / kMostAdjointParts + 1);
+  const Matrix zero = Matrix::Zero(size(), columns);
+  std::vector<Matrix> parts(static_cast<std::size_t>((piece_count() + chunk - 1) / chunk), zero);
+  parallel_for(piece_count(), chunk, 0, [&](Index begin, Index end) {
+    Reader reader(*this);
+    Matrix weights(longest_, columns);
+    for (Index i = begin; i < end; ++i) {
+      write(piece(i), weights.topRows(piece(i).count));
+      reader.add_adjoint(i, weights.topRows(piece(i).count).transpose(),
+                         parts[static_cast<std::size_t>(begin / chunk)]);
+      if (i % 16 == 15) check_interrupt();
+    }
+  });
+  return std::accumulate(parts.begin(), parts.end(), zero);
 }
 
 }  // namespace gaussib

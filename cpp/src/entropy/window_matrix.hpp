@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 #include <vector>
 
@@ -74,6 +75,11 @@ class WindowMatrix {
 
   /// out = filtersᵀ X, (filters x windows).
   void apply(const ConstMatrixMap& filters, double* out, int threads) const;
+
+  /// X W, where write(piece, rows) gives a piece's rows of W, (windows x `columns`). The sum does
+  /// not depend on the number of threads.
+  Matrix adjoint(Index columns, const std::function<void(const Piece&, View)>& write) const;
+  static constexpr Index kMostAdjointParts = 8;
 
  private:
   Index channels() const { return static_cast<Index>(offsets_.size()); }

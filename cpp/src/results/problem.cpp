@@ -104,4 +104,8 @@ Score ProblemView::score(const MatrixView& matrix, const MatrixView& noise_cov,
   return found;
 }
 
+double ProblemView::gain_for_rate(const MatrixView& matrix, double rate) const {
+  return gaussib::gain_for_rate(*ViewedSource(*this), index, copy_of(matrix).transpose(), rate);
+}
+
 }  // namespace gaussib::detail

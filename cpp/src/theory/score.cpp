@@ -34,17 +34,64 @@ void code_covariances(const Source& source, Index problem, const ConstView& b, c
   source.conditional(problem, b, residual);
 }
 
+/// The same two, for a code whose gain is to be chosen.
+std::pair<Matrix, Matrix> scalable(const Source& source, Index problem, const ConstView& b) {
+  require_scorable(source.sizes().x, b.cols(), b.rows(), 0, 0);
+  if (!b.allFinite()) refuse("matrix holds NaN or infinity");
+  Matrix signal(b.cols(), b.cols());
+  Matrix residual(b.cols(), b.cols());
+  code_covariances(source, problem, b, signal, residual);
+  if (!(signal.trace() > 0)) refuse("the filter has no output here, so no gain gives it a rate");
+  return {signal, residual};
+}
+
 /// From those two, for a code with unit noise. Both are overwritten.
 Score score_of(const Spectrum& spectrum, const View& signal, const View& residual) {
   const double rate = std::max(linalg::log1p_determinant(signal), 0.0) * (0.5 / kLn2);
-  const double wasted = std::max(linalg::log1p_determinant(residual), 0.0) * (0.5 / kLn2);
-  if (!std::isfinite(rate - wasted)) {
+  const double irrelevant = std::max(linalg::log1p_determinant(residual), 0.0) * (0.5 / kLn2);
+  if (!std::isfinite(rate - irrelevant)) {
     refuse(
         "the encoder's noise is lost in the rounding of its signal; scale the matrix down, or "
         "remove its redundant rows");
   }
-  const double relevance = std::max(rate - wasted, 0.0);
+  const double relevance = std::max(rate - irrelevant, 0.0);
   return {rate, relevance, efficiency_of(spectrum, rate, relevance)};
+}
+
+/// log det(I + gain signal)
+double log_volume(const ConstView& signal, double gain) {
+  Scratch scaled(signal.rows(), signal.cols());
+  scaled = gain * signal;
+  return linalg::log1p_determinant(scaled);
+}
+
+/// The c with ½ log₂ det(I + c signal) = rate, for a signal with a positive trace. The left side is
+/// convex in log c, so secants that start above the root stay above it.
+double squared_gain(const ConstView& signal, double rate) {
+  constexpr int kMostSteps = 100;
+  const double wanted = 2 * kLn2 * rate;
+  // The determinant's terms up to c² give a start above the root, or the root itself for two rows.
+  const double trace = signal.trace();
+  double minors = 0;
+  for (Index j = 0; j < signal.cols(); ++j) {
+    for (Index i = 0; i < j; ++i) {
+      minors += std::max(
+          signal(i, i) / trace * (signal(j, j) / trace) - std::pow(signal(i, j) / trace, 2), 0.0);
+    }
+  }
+  // Many rows may share a rate whose exponential would overflow.
+  const double rise = std::expm1(signal.rows() > 2 ? std::min(wanted, 400.0) : wanted);
+  double gain = rise / (0.5 + std::sqrt(0.25 + minors * rise)) / trace;
+  if (signal.rows() <= 2) return gain;
+  double excess = log_volume(signal, gain) - wanted;
+  auto slope = static_cast<double>(signal.rows());
+  for (int step = 0; step < kMostSteps && excess > 1e-14 * wanted && slope > 0; ++step) {
+    const double change = excess / slope;
+    gain *= std::exp(-change);
+    slope = (excess + wanted - log_volume(signal, gain)) / change;
+    excess -= slope * change;
+  }
+  return excess > -1e-6 ? gain : kNaN;
 }
 
 }  // namespace
@@ -82,24 +129,40 @@ Score score_code(const Source& source, Index problem, const ConstView& columns,
   return detail::score_of(spectrum, signal, residual);
 }
 
-void score_gains(const Source& source, Index problem, const ConstView& columns,
-                 const ConstVectorMap& gains, Score* out) {
+double gain_for_rate(const Source& source, Index problem, const ConstView& columns, double rate) {
+  require_valid(Rate(rate));
+  if (source.spectrum(problem).failed()) return kNaN;
+  const double square =
+      detail::squared_gain(detail::scalable(source, problem, columns).first, rate);
+  if (!std::isfinite(square)) refuse("no gain in double precision gives a rate of ", rate, " bits");
+  return std::sqrt(square);
+}
+
+Score score_at_rate(const ConstView& signal, const ConstView& conditional, double rate,
+                    const Spectrum& spectrum) {
+  if (!(signal.trace() > 0)) return {0, 0, efficiency_of(spectrum, rate, 0)};
+  const double irrelevant =
+      detail::log_volume(conditional, detail::squared_gain(signal, rate)) * (0.5 / kLn2);
+  if (!std::isfinite(irrelevant)) {
+    refuse("a rate of ", rate,
+           " leaves the encoder's noise in the rounding of its signal; ask for less");
+  }
+  const double relevance = std::clamp(rate - irrelevant, 0.0, rate);
+  return {rate, relevance, efficiency_of(spectrum, rate, relevance)};
+}
+
+void score_at_rates(const Source& source, Index problem, const ConstView& columns,
+                    const ConstVectorView& rates, Score* out) {
   const Spectrum spectrum = source.spectrum(problem);
-  const Index k = columns.cols();
-  require_scorable(source.sizes().x, k, columns.rows(), 0, 0);
   if (spectrum.failed()) {
-    std::fill_n(out, gains.size(), Score{kNaN, kNaN, kNaN});
+    std::fill_n(out, rates.size(), kFailedScore);
     return;
   }
-  Scratch signal(k, k);
-  Scratch residual(k, k);
-  detail::code_covariances(source, problem, columns, signal, residual);
-  Scratch scaled(k, 2 * k);
-  for (Index i = 0; i < gains.size(); ++i) {
-    scaled.leftCols(k) = gains[i] * (gains[i] * signal);
-    scaled.rightCols(k) = gains[i] * (gains[i] * residual);
-    out[i] = detail::score_of(spectrum, scaled.leftCols(k), scaled.rightCols(k));
-    if (i % 1024 == 1023 || k > 16) check_interrupt();
+  const auto [signal, residual] = detail::scalable(source, problem, columns);
+  for (Index i = 0; i < rates.size(); ++i) {
+    require_valid(Rate(rates[i]));
+    out[i] = score_at_rate(signal, residual, rates[i], spectrum);
+    if (i % 1024 == 1023 || columns.cols() > 16) check_interrupt();
   }
 }
 

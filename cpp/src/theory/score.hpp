@@ -30,8 +30,15 @@ void require_scorable(Index n, Index k, Index cols, Index noise_rows, Index nois
 Score score_code(const Source& source, Index problem, const ConstView& columns,
                  const ConstView& noise);
 
-/// Scores T = g columnsᵀ X + ξ, with unit noise, at each gain g.
-void score_gains(const Source& source, Index problem, const ConstView& columns,
-                 const ConstVectorMap& gains, Score* out);
+/// The g at which T = g columnsᵀ X + ξ, with unit noise, has this rate.
+double gain_for_rate(const Source& source, Index problem, const ConstView& columns, double rate);
+
+/// The score of a code at that gain, from its covariance without the noise and the same given Y.
+Score score_at_rate(const ConstView& signal, const ConstView& conditional, double rate,
+                    const Spectrum& spectrum);
+
+/// Scores T = g columnsᵀ X + ξ, with unit noise, at the gain g that gives each rate.
+void score_at_rates(const Source& source, Index problem, const ConstView& columns,
+                    const ConstVectorView& rates, Score* out);
 
 }  // namespace gaussib

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gaussib._arguments import Array, thread_count
-from gaussib._bottleneck import Bottleneck
+from gaussib._bottleneck import Bottleneck, batch_of
 from gaussib._core import learning, with_serial_blas
 from gaussib._learning.apply import filter_stack
 from gaussib._learning.geometry import Geometry
@@ -92,8 +92,7 @@ def score(
     check_sampling(len(code), rate)
     code -= np.concatenate([part.matrices()[1].apply(b, threads) for part, b in parts])
     relevance = min(max(rate - learning.blurred_entropy(code, threads), 0.0), rate)
-    best = float(gaussian.curve(rate=rate).relevance)
-    return Score(rate, relevance, relevance / best if best > 0 else 1.0)
+    return Score(rate, relevance, learning.efficiency(batch_of(gaussian), rate, relevance))
 
 
 def deviation(filters: Array, gaussian: Bottleneck) -> float:

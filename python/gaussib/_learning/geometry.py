@@ -7,19 +7,10 @@ import numpy as np
 
 from gaussib._arguments import Array
 from gaussib._bottleneck import Bottleneck
+from gaussib._core import learning
 from gaussib._solve import solve
 
 _PROBE = 0.5  # the gain at which a mode starts that the Gaussian solution leaves out
-
-
-def whitener(cov: Array) -> Array:
-    """U with U cov Uᵀ = I, and a row for each direction in which the variables vary."""
-    deviations = np.sqrt(np.diag(cov))
-    scales = 1 / np.where(deviations > 0, deviations, np.inf)
-    variances, axes = np.linalg.eigh(cov * np.outer(scales, scales))
-    kept = variances > 1e-12 * variances[-1]
-    rows: Array = (axes[:, kept] / np.sqrt(variances[kept])).T * scales
-    return rows
 
 
 class Chart(NamedTuple):
@@ -60,9 +51,9 @@ class Geometry:
     ) -> None:
         self._gaussian = gaussian
         self._cov_x = gaussian.cov_x
-        self._white_x = whitener(gaussian.cov_x)
+        self._white_x = learning.whitener(gaussian.cov_x)
         order = np.arange(len(gaussian.cov_y)).reshape(future, -1)[::-1].ravel()
-        self._white_y = whitener(gaussian.cov_y[np.ix_(order, order)])
+        self._white_y = learning.whitener(gaussian.cov_y[np.ix_(order, order)])
         explained = gaussian.cov_xy[:, order] @ self._white_y.T
         self.regression = explained @ self._white_y
         self._conditional = gaussian.cov_x - explained @ explained.T
@@ -115,9 +106,9 @@ class Geometry:
         them by variance and gives them the library's sign. It drops variances below `silent`."""
         variances, axes = np.linalg.eigh(filters @ self._cov_x @ filters.T)
         turn = axes.T[::-1]
-        weights = turn @ filters * np.sqrt(np.diag(self._cov_x))
-        peaks = weights[np.arange(len(turn)), np.abs(weights).argmax(axis=1)]
-        signed: Array = turn * (np.copysign(1, peaks) * (variances[::-1] > silent))[:, None]
+        turned = turn @ filters
+        is_kept = (learning.oriented(turned, np.diag(self._cov_x)) == turned).all(axis=1)
+        signed: Array = turn * (np.where(is_kept, 1, -1) * (variances[::-1] > silent))[:, None]
         return signed
 
 

@@ -95,6 +95,10 @@ class Signal:
         shape = (len(self.values) - self.offsets[-1], *self.shape)
         return as_strided(self.values, shape, [8 * s for s in (1, *self.strides)], writeable=False)
 
+    def gaps(self) -> Array:
+        """For each place, a number that is NaN if the sample there has a missing value."""
+        return np.asarray(self.samples.max(axis=tuple(range(1, 1 + len(self.shape)))))
+
     def matrix(self, taps: int, starts: Array, counts: Array) -> learning.WindowMatrix:
         return learning.WindowMatrix(self.values, self.offsets, taps, starts, counts)
 

@@ -68,12 +68,12 @@ class Windows:
     @property
     def lead(self) -> int:
         """How many samples a window needs before its present."""
-        return max(self.past - 1, -self.lag)
+        return learning.reach(self.past, self.future, self.lag)[0]
 
     @property
     def trail(self) -> int:
         """How many it needs after."""
-        return max(self.lag + self.future - 1, 0)
+        return learning.reach(self.past, self.future, self.lag)[1]
 
     @property
     def span(self) -> int:
@@ -135,18 +135,17 @@ class Windows:
     def _without_gaps(self) -> "Windows":
         if not (np.isnan(self.x.values).any() or np.isnan(self.y.values).any()):
             return self
-        usable = np.ones(self.count, bool)
-        for matrix, signal, taps in zip(
-            self.matrices(), (self.x, self.y), (self.past, self.future), strict=True
-        ):
-            usable &= ~np.isnan(matrix.apply(np.zeros((1, taps * signal.mean.size)), 0)[:, 0])
-        counts = self.afters - self.firsts
-        begins = np.cumsum(counts) - counts
-        edges = np.union1d(begins, np.flatnonzero(usable[1:] != usable[:-1]) + 1)
-        lengths = np.diff(edges, append=len(usable)) * usable[edges]
-        runs = np.searchsorted(begins, edges, side="right") - 1
-        firsts = self.firsts[runs] + edges - begins[runs]
-        return self._within(firsts, firsts + lengths, runs)
+        runs = learning.gapless_runs(
+            self.x.gaps(),
+            self.y.gaps(),
+            self.firsts - self.lead,
+            self.afters - self.firsts + self.span - 1,
+            self.past,
+            self.future,
+            self.lag,
+        )
+        parents, starts, counts = np.array(runs, np.int64).reshape(-1, 3).T
+        return self._within(starts + self.lead, starts + self.lead + counts, parents)
 
 
 class _RunsOfWindows(Sequence[Array]):

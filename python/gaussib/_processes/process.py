@@ -85,7 +85,7 @@ class Process(Stateful):
         return ProcessBottleneck(self._core.bottlenecks(*horizon, threads), self, horizon)
 
 
-def core_of(process: Process) -> state_space.StateSpace | stationary.Stationary:
+def core_of(process: Process) -> Any:
     return process._core
 
 

@@ -120,7 +120,8 @@ class _SolvedWhenRead(ProcessBottleneck):
 
     @cached_property
     def _core(self) -> Batch:  # type: ignore[override]
-        return core_of(self.process).bottlenecks(*self.horizon, self._threads)
+        batch: Batch = core_of(self.process).bottlenecks(*self.horizon, self._threads)
+        return batch
 
     @cached_property
     def information(self) -> PerProblem:

@@ -84,8 +84,14 @@ class RecursiveFilter(Stateful, kind="recursive_filter"):
         Frequencies are in cycles per sample, or per unit of the sampling interval `dt`.
         """
         given = real_array("frequencies", frequencies)
-        require_memory(given.size * (2 * self.gain.size + 1), "the response", "ask for less")
-        return self._core.frequency_response(np.multiply(given, _interval(dt), dtype=float))
+        if not np.isfinite(given).all():
+            raise ValueError("frequencies holds NaN or infinity")
+        values = 4 * (self.gain.size + self.feedback.size)
+        require_memory(given.size * values, "the response", "ask for less")
+        turns = np.multiply(given, _interval(dt), dtype=float) % 1
+        delayed = np.exp(-2j * np.pi * turns)[..., None, None] * self.feedback
+        gains = np.broadcast_to(self.gain, given.shape + self.gain.shape)
+        return np.linalg.solve(np.eye(self.states) - delayed, gains)
 
     def to_scipy(self, *, dt: float = 1) -> Any:
         """The `scipy.signal.StateSpace` from z - mean to y without noise. Its state is y[t-1]."""

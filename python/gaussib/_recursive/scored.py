@@ -6,13 +6,13 @@ from numpy.typing import ArrayLike
 
 from gaussib._arguments import Array, integer
 from gaussib._bottleneck import Bottleneck
-from gaussib._core import recursive
+from gaussib._channels import Channels
 from gaussib._points import Score
 from gaussib._processes import Process, StateSpace
 from gaussib._processes.parameters import number
 from gaussib._processes.process import Horizon, Predicted, ProcessBottleneck
 from gaussib._recursive.filter import RecursiveFilter
-from gaussib._recursive.model import model_of, problem_of, state_space_of
+from gaussib._recursive.problem import Problem, problem_of
 from gaussib._series.trials import Series
 from gaussib._state import State
 
@@ -21,17 +21,13 @@ class ScoredRecursiveFilter(RecursiveFilter, kind="scored_recursive_filter"):
     """A recursive filter, with the exact rate and relevance of its last `outputs` values."""
 
     def __init__(
-        self,
-        plain: RecursiveFilter,
-        bound: ProcessBottleneck,
-        outputs: int,
-        problem: recursive.Problem | None = None,
+        self, gain: ArrayLike, feedback: ArrayLike, problem: Problem, rate: float | None = None
     ) -> None:
-        self._core, self._channels = plain._core, plain._channels
-        self._bound = bound
-        self._outputs = outputs
-        problem = problem or problem_of(bound, outputs)
-        self._score = Score(*problem.score(self._core))
+        super().__init__(gain, feedback, mean=problem.mean)
+        if rate is not None:
+            self._core = problem.core.at_rate(self._core, number("rate", rate))
+        self._channels, self._problem = problem.channels, problem
+        self._score = Score(*problem.core.score(self._core))
 
     @property
     def rate(self) -> float:
@@ -51,17 +47,17 @@ class ScoredRecursiveFilter(RecursiveFilter, kind="scored_recursive_filter"):
     @property
     def outputs(self) -> int:
         """How many of the latest values of y make up the code."""
-        return self._outputs
+        return self._problem.outputs
 
     @property
     def bound(self) -> Bottleneck:
         """The closed-form bottleneck of the same past and future, which no filter exceeds."""
-        return self._bound
+        return self._problem.bound
 
     @property
     def process(self) -> StateSpace:
         """The process that the scores hold for: the given one, or the model fitted to it."""
-        return state_space_of(self._bound)
+        return self._problem.process
 
     def stacked_map(self, past: int | None = None) -> Array:
         """H of code = H (z[t], ..., z[t-past+1]) + noise, (outputs · states, past · channels).
@@ -69,15 +65,11 @@ class ScoredRecursiveFilter(RecursiveFilter, kind="scored_recursive_filter"):
         Both sides are newest first, and the noise is independent of those inputs. `past` is by
         default the bound's.
         """
-        return self._against(past).stacked_map(self._core)
+        return self._problem.against(past).stacked_map(self._core)
 
     def stacked_noise_cov(self, past: int | None = None) -> Array:
         """The covariance of the noise in `stacked_map`: ξ, its echoes, and the older inputs."""
-        return self._against(past).stacked_noise_cov(self._core)
-
-    def _against(self, past: int | None) -> recursive.Problem:
-        length = self._bound.past if past is None else integer("past", past, 1)
-        return problem_of(self._bound, self._outputs, past=length, future=1, lag=1)
+        return self._problem.against(past).stacked_noise_cov(self._core)
 
     def __repr__(self) -> str:
         return (
@@ -86,19 +78,20 @@ class ScoredRecursiveFilter(RecursiveFilter, kind="scored_recursive_filter"):
         )
 
     def _state(self) -> State:
-        return {**super()._state(), "bound": self._bound, "outputs": self._outputs}
+        return {**super()._state(), "bound": self.bound, "outputs": self.outputs}
 
     @classmethod
     def _from_state(cls, state: State) -> "ScoredRecursiveFilter":
-        outputs = integer("outputs", state["outputs"], 1)
-        return ScoredRecursiveFilter(RecursiveFilter._from_state(state), state["bound"], outputs)
+        return cls(state["gain"], state["feedback"], _saved_problem(state))
 
 
 class LearnedRecursiveFilter(ScoredRecursiveFilter, kind="learned_recursive_filter"):
     """The best recursive filter that `learn_recursive` found."""
 
-    def __init__(self, scored: ScoredRecursiveFilter, beta: float, converged: bool) -> None:
-        vars(self).update(vars(scored))
+    def __init__(
+        self, gain: ArrayLike, feedback: ArrayLike, problem: Problem, beta: float, converged: bool
+    ) -> None:
+        super().__init__(gain, feedback, problem)
         self._beta = beta
         self._converged = converged
 
@@ -122,8 +115,8 @@ class LearnedRecursiveFilter(ScoredRecursiveFilter, kind="learned_recursive_filt
 
     @classmethod
     def _from_state(cls, state: State) -> "LearnedRecursiveFilter":
-        scored = ScoredRecursiveFilter._from_state(state)
-        return cls(scored, float(state["beta"]), bool(state["converged"]))
+        outcome = float(state["beta"]), bool(state["converged"])
+        return cls(state["gain"], state["feedback"], _saved_problem(state), *outcome)
 
 
 def score_recursive(
@@ -144,11 +137,13 @@ def score_recursive(
     With a `rate`, the gain is first multiplied so that the filter has that rate. The other
     arguments are those of `learn_recursive`.
     """
-    plain = RecursiveFilter(gain, feedback)
-    horizon = Horizon.of(past, future, lag, target, None)
-    outputs = integer("outputs", outputs, 1)
-    model = model_of(process, order, horizon)
-    bound = model.process._solve(horizon)
-    problem = problem_of(bound, outputs)
-    core = plain._core if rate is None else problem.at_rate(plain._core, number("rate", rate))
-    return ScoredRecursiveFilter(model.filter(core), bound, outputs, problem)
+    problem = problem_of(process, order, Horizon.of(past, future, lag, target, None), outputs)
+    return ScoredRecursiveFilter(gain, feedback, problem, rate)
+
+
+def _saved_problem(state: State) -> Problem:
+    bound = state["bound"]
+    if not (isinstance(bound, ProcessBottleneck) and isinstance(bound.process, StateSpace)):
+        raise TypeError("the bound of a recursive filter must be that of a StateSpace")
+    outputs = integer("outputs", state["outputs"], 1)
+    return Problem(bound.process, bound.horizon, outputs, state["mean"], Channels.from_state(state))

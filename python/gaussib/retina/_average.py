@@ -140,7 +140,7 @@ def whitened(moments: Moments, ridge: float | None) -> Array:
     variances = np.diag(moments.cov_x)
     scales = 1 / np.sqrt(np.where(variances > 0, variances, np.inf))[:, None]
     powers, axes = np.linalg.eigh(moments.cov_x * scales * scales.T)
-    kept = powers > 1e-12 * powers[-1]
+    kept = slice(len(powers) - len(learning.whitener(moments.cov_x)), None)
     powers, axes = powers[kept, None], axes[:, kept]
     drives = axes.T @ (scales * moments.cov_xy)
     if ridge is None:

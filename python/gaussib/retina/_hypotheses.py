@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from gaussib._arguments import Array, integer
-from gaussib._bottleneck import Bottleneck, one_problem
-from gaussib._learning.geometry import whitener
+from gaussib._bottleneck import Bottleneck, batch_of, one_problem, unstacked
+from gaussib._core import learning
 from gaussib._learning.limits import non_negative
-from gaussib.retina._plane import at_rate
+from gaussib.retina._plane import checked_rates
 
 
 class Code(NamedTuple):
@@ -52,8 +52,8 @@ def hypotheses(
     cov = stimulus.cov_x
     channels = len(cov) // stimulus.past
     powers, axes = np.linalg.eigh(cov)
-    kept = powers > 1e-12 * powers[-1]
-    powers, components = powers[kept][::-1], axes.T[kept][::-1]
+    rank = min(stimulus.rank_x, np.linalg.matrix_rank(cov, hermitian=True))
+    powers, components = powers[::-1][:rank], axes.T[::-1][:rank]
     noise = powers[-1] if sensor_var is None else non_negative("sensor_var", sensor_var)
     if noise > powers[0] * (1 - 1e-9):
         raise ValueError(
@@ -65,17 +65,22 @@ def hypotheses(
 
     def on_components(outputs: Callable[[float], Array]) -> Array:
         variances = _water_filled(outputs, rate)
-        return _signed((np.sqrt(variances / powers)[:, None] * components)[variances > 0])
+        rows = np.sqrt(variances / powers)[:, None] * components
+        return learning.oriented(rows[variances > 0], np.diag(cov))
+
+    def at_rate(matrix: Array) -> Array:
+        checked_rates(rate, len(matrix))
+        return learning.gain_for_rate(batch_of(stimulus), matrix, rate) * matrix
 
     matrices = {
         "predictive bottleneck": optimal,
         "efficient coding": on_components(lambda level: _infomax(noise / powers, level)),
         "principal components": on_components(lambda level: level * (powers / powers[0]) - 1),
-        "slow features": at_rate(_slow_features(cov, channels)[:features], cov, rate),
-        "prediction error": at_rate(_prediction_errors(cov, channels), cov, rate),
+        "slow features": at_rate(_slow_features(cov, channels)[:features]),
+        "prediction error": at_rate(_prediction_errors(cov, channels)),
     }
     return {
-        name: Code(*stimulus.score(matrix), stimulus._unstack(matrix))
+        name: Code(*stimulus.score(matrix), unstacked(stimulus, matrix))
         for name, matrix in matrices.items()
     }
 
@@ -105,18 +110,12 @@ def _infomax(noise_shares: Array, level: float) -> Array:
 def _slow_features(cov: Array, channels: int) -> Array:
     """The window holds two shifts of all but one of its samples, so the oldest gets no weight."""
     new, old = slice(None, -channels), slice(channels, None)
-    white = whitener(cov[new, new])
+    white = learning.whitener(cov[new, new])
     change = cov[new, new] + cov[old, old] - cov[new, old] - cov[old, new]
     slowest_first = np.linalg.eigh(white @ change @ white.T)[1].T @ white
-    return np.pad(_signed(slowest_first), ((0, 0), (0, channels)))
+    return learning.oriented(np.pad(slowest_first, ((0, 0), (0, channels))), np.diag(cov))
 
 
 def _prediction_errors(cov: Array, channels: int) -> Array:
-    white = whitener(cov[channels:, channels:])
+    white = learning.whitener(cov[channels:, channels:])
     return np.hstack([np.eye(channels), -(cov[:channels, channels:] @ white.T) @ white])
-
-
-def _signed(matrix: Array) -> Array:
-    peaks = matrix[np.arange(len(matrix)), np.abs(matrix).argmax(axis=1)]
-    signed: Array = matrix * np.sign(peaks)[:, None]
-    return signed

@@ -180,11 +180,11 @@ class _OptimalFamily:
         ib = solve(
             stimulus.cov_x + noise_cov, stimulus.cov_y[ahead, ahead], stimulus.cov_xy[:, ahead]
         )
-        # Mode j joins at the rate ½ Σᵢ log₂(sᵢ/sⱼ) over i <= j, where s = ρ²/λ.
         correlations = ib.correlations[..., : self._modes]
-        logs = np.log2(np.maximum(correlations, 1e-150) ** 2 / ib.eigenvalues[..., : self._modes])
-        onsets = (np.cumsum(logs, axis=-1) - np.arange(1, self._modes + 1) * logs) / 2
-        active = (onsets < self._max_rate) & (correlations > 1e-7 * correlations[..., :1])
+        resolved = correlations > 1e-7 * correlations[..., :1]
+        betas = np.where(resolved, ib.critical_betas[..., : self._modes], 0)
+        onsets = np.moveaxis(ib.encoder(beta=np.moveaxis(betas, -1, 0)).rate, 0, -1)
+        active = resolved & (onsets < self._max_rate)
         columns = np.swapaxes(ib.leading_vectors(self._modes) * active[..., None], -1, -2)
         return columns, (onsets * active).max(axis=-1)
 

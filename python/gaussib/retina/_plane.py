@@ -1,19 +1,16 @@
 """Measured filters and measured points on a stimulus' information plane."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from gaussib._arguments import Array, common_shape, integer, real_array, unwrapped
-from gaussib._bottleneck import Bottleneck, one_problem
+from gaussib._bottleneck import Bottleneck, batch_of, one_problem, unstacked
 from gaussib._core import require_memory
 from gaussib._learning.apply import filter_stack
 from gaussib._learning.limits import non_negative
 from gaussib._points import Score, as_score
-
-_MOST_NEWTON_STEPS = 100
 
 
 class Placement(NamedTuple):
@@ -43,7 +40,7 @@ def place(filter: ArrayLike, stimulus: Bottleneck, *, rate: ArrayLike) -> Score:
         stimulus: The stimulus' bottleneck.
         rate: In bits. An array traces the filter's own curve.
     """
-    past, *shape = one_problem(stimulus, "stimulus")._unstack(stimulus.cov_x[0]).shape
+    past, *shape = unstacked(one_problem(stimulus, "stimulus"), stimulus.cov_x[0]).shape
     filters = filter_stack("filter", filter, tuple(shape))
     if filters.shape[1] > past:
         raise ValueError(
@@ -52,38 +49,17 @@ def place(filter: ArrayLike, stimulus: Bottleneck, *, rate: ArrayLike) -> Score:
         )
     matrix = np.zeros((len(filters), len(stimulus.cov_x)))
     matrix[:, : filters[0].size] = filters.reshape(len(filters), -1)
-    scores = stimulus._core.score_at_gains(*_gains_at(matrix, stimulus.cov_x, rate))
-    return as_score(scores)
+    rates = checked_rates(rate, len(matrix))
+    return as_score(
+        batch_of(stimulus).score_at_rates(matrix / (np.abs(matrix).max(initial=0) or 1), rates)
+    )
 
 
-def at_rate(matrix: Array, cov: Array, rate: float) -> Array:
-    """The multiple of `matrix` that has this rate."""
-    unit, gain = _gains_at(matrix, cov, rate)
-    scaled: Array = gain * unit
-    return scaled
-
-
-def _gains_at(matrix: Array, cov: Array, rate: ArrayLike) -> tuple[Array, Array]:
-    """A, the matrix with a peak of 1, and each g with rate = ½ log₂ det(I + g² A cov Aᵀ)."""
-    rates = real_array("rate", rate).astype(float)
-    if not ((rates >= 0) & (rates <= 40 * len(matrix))).all():
+def checked_rates(rate: ArrayLike, filters: int) -> Array:
+    rates = real_array("rate", rate)
+    if not ((rates >= 0) & (rates <= 40 * filters)).all():
         raise ValueError(f"rate must be from 0 to 40 bits a filter; found {rate!s:.60}")
-    unit = matrix / (np.abs(matrix).max(initial=0) or 1)
-    powers = np.maximum(np.linalg.eigvalsh(unit @ cov @ unit.T), 0)
-    if not powers.any():
-        raise ValueError("the filter has no output on this stimulus, so no gain gives it a rate")
-    nats, shares = 2 * math.log(2) * rates, powers / powers[-1]
-    # The strongest output's variance: exact for one filter, and else too high. The rate is convex
-    # in its logarithm, so Newton's method comes down without overshooting.
-    level = np.expm1(np.minimum(nats, 400))
-    for _ in range(_MOST_NEWTON_STEPS if len(matrix) > 1 else 0):
-        variances = level[..., None] * shares
-        slope = np.maximum((variances / (1 + variances)).sum(axis=-1), 1e-300)
-        step = (np.log1p(variances).sum(axis=-1) - nats) / slope
-        level = level * np.exp(-np.maximum(step, 0))
-        if step.max(initial=0) < 1e-12:
-            break
-    return unit, np.sqrt(level) / math.sqrt(powers[-1])
+    return rates
 
 
 def place_points(

@@ -6,12 +6,12 @@
 #include <vector>
 
 #include "check.hpp"
+#include "gaussib/filters.hpp"
 #include "gaussib/sources/solve.hpp"
 #include "gaussib/streaming.hpp"
 #include "linalg/noise.hpp"
 #include "linalg/products.hpp"
 #include "moments/moments.hpp"
-#include "recursive/recursive_filter.hpp"
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define SANITIZER_OWNS_MALLOC

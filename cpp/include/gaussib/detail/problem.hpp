@@ -50,6 +50,7 @@ struct GAUSSIB_API ProblemView {
   void write_plot_curve(const CurveArrays& out) const;
   Point write_encoder(Target target, MatrixOut alphas, MatrixOut columns, Status* status) const;
   Score score(const MatrixView& matrix, const MatrixView& noise_cov, Status* status) const;
+  double gain_for_rate(const MatrixView& matrix, double rate) const;
 };
 
 /// A view of an optimal encoder.
