@@ -47,6 +47,8 @@ def interpret(table: Table, choice: Choice) -> Recording:
     trials = _chosen(choice.trial or (), columns, "trial")
     if time and time[0].kind not in (Kind.NUMBER, Kind.TIME):
         raise ValueError(f"time must be numbers or dates; {time[0].name!r} holds text")
+    if unread := [column.name for column in (*time, *trials) if column.values is None]:
+        raise ValueError(f"{unread[0]!r} is a channel, and cannot be the time or the trial")
     sure = {*source, *target, *kept} - {*time, *trials}
     # In a stack of trials, the first speaks for all.
     seen = {c: replace(c, values=c.values[0]) if np.ndim(c.values) > 1 else c for c in columns}

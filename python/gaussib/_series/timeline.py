@@ -15,6 +15,7 @@ from gaussib._series.table import Table
 
 _NONE = np.empty(0, int)
 _EVENLY = "time=False to take the rows as evenly spaced"
+_MOST_IDS = 32  # columns that are tried as the ids of interleaved trials
 _FEW_ROWS = 16  # too few to show the step of a stream
 
 
@@ -81,12 +82,12 @@ def find_timeline(
     for clock in times:
         if clock.fault is not None:
             raise complaint(clock, table, f"correct it, or give {_EVENLY}")
-        if found := _even(clock, trial, dt):
+        found = _even(clock, trial, dt)
+        if found is None or 4 * found.cuts.size > len(clock.values):
+            found = _interleaved(clock, labels, columns, found) or found
+        if found:
             return found
-        others = [c for c in labels if c.name != clock.name and _repeats(c)]
-        if others and (found := _even(clock, _codes(others), dt)):  # The trials are interleaved.
-            return found
-    raise _uneven(table, times[0], columns, trial)
+    raise _uneven(table, times[0])
 
 
 def wraps(values: Array) -> Array:
@@ -102,7 +103,7 @@ def ticks(column: Column) -> Any:
     if values.dtype.kind == "m" and np.nanmax(abs(times)) < DAY:
         turns = np.rint(np.nan_to_num(np.diff(times, prepend=0)) / DAY)
         return times - DAY * np.cumsum(turns) if abs(turns).mean() < 0.05 else times
-    if values.dtype.kind == "M" and is_near(usual(np.diff(np.sort(times[:1000]))), DAY):
+    if values.dtype.kind == "M" and is_near(usual(np.diff(np.unique(times[:5000]))), DAY):
         known = ~np.isnat(values)
         for east in (0, 14):  # A midnight east of Greenwich falls on the day before in UTC.
             days = (values[known] + np.timedelta64(east, "h")).astype("M8[D]")
@@ -120,7 +121,7 @@ def _is_count(column: Column) -> bool:
 
 
 def _repeats(column: Column) -> bool:
-    return 2 * len(np.unique(column.values)) <= len(column.values)
+    return 4 * len(np.unique(column.values)) <= len(column.values)
 
 
 def _codes(labels: list[Column]) -> Any:
@@ -177,7 +178,8 @@ def _even(clock: Column, trial: Array | None, dt: float) -> Timeline | None:
     steps = within(rows)
     step = dt if few and dt else usual(steps)
     even = steps[is_near(steps, step)]
-    if not (few and dt) and (2 * len(even) < len(steps) or 4 * np.sum(steps == 0) > len(steps)):
+    uneven = 2 * len(even) < len(steps) or 4 * np.sum(steps == 0) > len(steps)
+    if not rows.size or (uneven and not (few and dt)):
         return None
     found = _along(times, rows, trial, step)
     return found._replace(clock=clock, dt=step if few or not even.size else float(even.mean()))
@@ -195,26 +197,30 @@ def _along(times: Array | None, rows: Array, trial: Array, step: float = 1) -> T
     return Timeline(rows, cuts, starts)
 
 
-def _uneven(table: Table, clock: Column, columns: list[Column], trial: Array | None) -> ValueError:
-    for other in (c for c in columns if c.name != clock.name and _repeats(c)):
-        if (
-            _repeats(clock)
-            and not _repeats_within(clock, other)
-            and _even(clock, _codes([other]), 0)
-        ):
-            return ValueError(
-                f"column {clock.name!r} has each time once for each {other.name!r}; give "
-                f"trial={other.name!r} if those are trials, or pivot the table if they are channels"
+def _interleaved(
+    clock: Column, labels: list[Column], columns: list[Column], rival: Timeline | None
+) -> Timeline | None:
+    """The timeline if labels undo the clock's unevenness. A column that is no label is refused."""
+    most = rival.cuts.size / 2 if rival else np.inf
+    ids = [c for c in columns if c.name != clock.name and _repeats(c)]
+    for tried in filter(None, [[c for c in ids if c in labels], *([c] for c in ids[:_MOST_IDS])]):
+        if (found := _even(clock, _codes(tried), 0)) and found.cuts.size < most:
+            if tried[0] in labels:
+                return found
+            raise ValueError(
+                f"column {clock.name!r} has each time once for each {tried[0].name!r}; give "
+                f"trial={tried[0].name!r} if those are trials, or pivot the table if they are "
+                f"channels"
             )
+    return None
+
+
+def _uneven(table: Table, clock: Column) -> ValueError:
     steps = np.diff(ticks(clock))
-    index = 1 + int(np.argmax(~is_near(steps, usual(steps))))
+    index = int(np.argmax([False, *~is_near(steps, usual(steps))]))
     problem = "is one of many times that do not follow evenly on the row before"
     remedy = f"resample the table, or give {_EVENLY}"
     if clock.kind == Kind.NUMBER and not clock.is_index:
         remedy += f", or keep={clock.name!r} if it is a measurement"
     fault = index, str(clock.cells[index]), problem
     return complaint(replace(clock, fault=fault), table, remedy)
-
-
-def _repeats_within(clock: Column, label: Column) -> bool:
-    return bool(_codes([clock, label]).max() + 1 < 0.9 * len(clock.values))
