@@ -1,4 +1,4 @@
-"""The command line, its readers, saved files, the scikit-learn estimators and the import."""
+"""The command line, saved files, the scikit-learn estimators and the import."""
 
 import compileall
 import json
@@ -179,21 +179,6 @@ def saved_files() -> Iterator[Row]:
             yield from saving_rows(Path(folder, "result.npz"), n)
 
 
-def reader_row(path: Path, work: str) -> Row:
-    peers = {
-        "loadtxt": lambda: np.loadtxt(path, delimiter=",", skiprows=1)[:, 1:],
-        "pandas with pyarrow": lambda: pd.read_csv(path, index_col=0, engine="pyarrow").to_numpy(),
-    }
-    return compare(work, lambda: gaussib.read(path).trials[0], peers, agree)
-
-
-def readers() -> Iterator[Row]:
-    for samples, channels in ((5000, 8), (500_000, 16)):
-        with tempfile.TemporaryDirectory() as folder:
-            path = write_csv(folder, samples, channels)
-            yield reader_row(path, f"reading and checking alone, CSV of {samples:,} x {channels}")
-
-
 def by_scipy(x: np.ndarray, y: np.ndarray, beta: float) -> np.ndarray:
     """The code of the same samples, up to each column's sign."""
     x, y = x - x.mean(axis=0), y - y.mean(axis=0)
@@ -250,4 +235,4 @@ def start_up() -> Iterator[Row]:
     yield Row("`import gaussib`, beyond NumPy (the limit is 50 ms)", seconds, {})
 
 
-GROUPS = [command_line, formats, times_of_day, readers, saved_files, estimators, start_up]
+GROUPS = [command_line, formats, times_of_day, saved_files, estimators, start_up]

@@ -148,6 +148,14 @@ def test_files_are_trials_with_columns_matched_by_name(run):
     assert (result["channels"], result["target_channels"]) == (["a", "b"], ["y"])
 
 
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_the_code_keeps_the_time_zone(run, tmp_path, suffix):
+    hours = pd.date_range("2024-03-25", periods=309, freq="h", tz="Europe/Paris")
+    getattr(pd.DataFrame({"when": hours, "a": COUNTS})[::-1], f"to_{suffix}")(f"a.{suffix}")
+    run(f"fit a.{suffix} --past 3 --future 3 --out o")
+    assert pd.read_csv("o/code.csv").when.tolist() == list(map(str, hours[2:]))
+
+
 def test_a_name_is_no_formula(run, tmp_path):
     pd.DataFrame({"=1+1": range(309), "$\\bad{$": COUNTS}).to_csv("a.csv", index=False)
     run("fit a.csv --past 3 --future 3 --out .")

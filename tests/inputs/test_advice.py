@@ -29,6 +29,7 @@ def csv(**columns):
 
 
 AB, EVEN, THIRDS = ("a", "b"), N - 3, N - 9
+MONTHS = (*pd.date_range("2024", periods=12, freq="MS").month_name(), "mean")
 DOUBTS = {
     # The table, and the channels and windows that each piece of advice gives, in its order.
     "an id": (csv(mouse=STEPS // 80), [(AB, THIRDS), (AB, EVEN), ((*AB, "mouse"), EVEN)]),
@@ -37,6 +38,15 @@ DOUBTS = {
         [(AB, THIRDS), (AB, EVEN), ((*AB, "k"), EVEN)],
     ),
     "an id in words": (csv(mouse=np.repeat([*"xyz"], 80)), [(AB, THIRDS), (AB, EVEN)]),
+    "a dose for each trial": (
+        csv(dose=STEPS // 80 / 2),
+        [(AB, THIRDS), (AB, EVEN), ((*AB, "dose"), EVEN)],
+    ),
+    "named as an id": (csv(userId=RNG.permutation(N)), [(AB, EVEN), ((*AB, "userId"), EVEN)]),
+    "months beside their mean": (
+        pd.DataFrame(ar(N, 13), pd.Index(1700 + STEPS, name="Year"), MONTHS).to_csv(),
+        [(("value",), 12 * N - 3), (MONTHS, EVEN)],
+    ),
     "ids in turn": (csv(k=STEPS % 3), [(AB, THIRDS), (AB, EVEN), ((*AB, "k"), EVEN)]),
     "long format": (csv(time=STEPS // 2, sensor=["x", "y"] * 120), [(AB, N - 6)]),
     "long format with dates": (

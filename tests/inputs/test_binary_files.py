@@ -1,6 +1,7 @@
 """Spreadsheets, Parquet and files of arrays give their numbers, or a message with the cause."""
 
 import zipfile
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -84,6 +85,47 @@ def test_an_array_of_trials_stays_on_disk_and_loses_its_clock(tmp_path):
     trials = gb.read(tmp_path / "a.npy").trials
     assert isinstance(trials[0], np.memmap)
     assert_array_equal(np.concatenate(trials), VALUES)
+
+
+def test_matlab_arrays_are_read_as_stored(tmp_path):
+    savemat(tmp_path / "a.mat", {"x": VALUES.reshape(80, 10, 1)})
+    assert_array_equal(gb.read(tmp_path / "a.mat").trials, VALUES.reshape(80, 10, 1))
+    dense = VALUES * (abs(VALUES) > VALUES.std(axis=0))
+    sparse = scipy.sparse.csc_array(dense)
+    save_hdf5_mat(path := tmp_path / "b.mat", data=np.arange(900, dtype="u4"))
+    with h5py.File(path, "r+") as file:
+        file["data"].attrs["MATLAB_class"] = np.bytes_("string")
+        group = file.create_group("spikes")
+        group.attrs.update(MATLAB_class=np.bytes_("double"), MATLAB_sparse=np.uint64(400))
+        group.update(
+            data=sparse.data, ir=sparse.indices.astype("u8"), jc=sparse.indptr.astype("u8")
+        )
+    assert_array_equal(gb.read(path).trials, [dense])
+
+
+def test_members_that_are_no_arrays_are_skipped(tmp_path):
+    np.savez(tmp_path / "a.npz", x=VALUES, settings={"rate": 128})
+    assert_array_equal(gb.read(tmp_path / "a.npz").trials, [VALUES])
+    # Variables of a MAT file follow its header of 128 bytes, so two files can be joined.
+    handles = Path(scipy.io.__file__).parent / "matlab/tests/data/some_functions.mat"
+    savemat(path := tmp_path / "a.mat", {"x": VALUES})
+    path.write_bytes(path.read_bytes() + handles.read_bytes()[128:] + opaque_variable())
+    assert_array_equal(gb.read(path).trials, [VALUES])
+
+
+def opaque_variable():
+    """How MATLAB stores a `string`: class 17, three names, and a matrix of references."""
+
+    def element(kind, data):
+        return np.array([kind, len(data)], "<u4").tobytes() + data + bytes(-len(data) % 8)
+
+    def flags(matlab_class):
+        return element(6, np.array([matlab_class, 0], "<u4").tobytes())
+
+    shape = element(5, np.array([6, 1], "<i4").tobytes())
+    references = element(14, flags(13) + shape + element(1, b"") + element(6, bytes(24)))
+    names = b"".join(element(1, name) for name in (b"note", b"MCOS", b"string"))
+    return element(14, flags(17) + names + references)
 
 
 def test_short_trials_of_many_channels(tmp_path):

@@ -4,6 +4,7 @@ import os
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
 
@@ -48,6 +49,9 @@ SAME = {
     "comments": "# exported 2024-01-01\n" + CLEAN + "# end\n",
     "units": CLEAN.replace("b\n", "b\n(a),(m/s),(K)\n", 1),
     "empty end": CLEAN + ",,\n,,\n\n",
+    "many empty rows at the end": CLEAN + ",,\n" * 200,
+    "a footer": CLEAN + "Source: made up\n",
+    "a remark of two lines": FRAME.assign(note=["one\ntwo, three", *[""] * 399]).to_csv(),
     "spacer": CLEAN.replace("\n1700,", "\n,,\n1700,"),
     "total": CLEAN + "Total,1.5,2.5\n",
     "index": FRAME.to_csv(),
@@ -211,6 +215,15 @@ def test_time_along_the_rows(read):
     recording = read(content, transpose=True)
     assert recording.channels == ("débit", "b")
     assert_array_equal(recording.trials, [VALUES])
+
+
+def test_a_small_file_that_unpacks_beyond_memory_is_refused(tmp_path, monkeypatch):
+    with pa.output_stream(tmp_path / "a.csv.zst") as file:
+        file.write(b"1.5,2.5\n" * 2**21)
+    for module in ("gaussib._core", "gaussib._io.text"):
+        monkeypatch.setattr(f"{module}.memory_limit", lambda: 10**7)
+    with pytest.raises(ValueError, match="GB of memory"):
+        gb.read(tmp_path / "a.csv.zst")
 
 
 def test_a_pipe_is_refused(tmp_path):

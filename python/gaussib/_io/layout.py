@@ -100,9 +100,9 @@ def body_of(head: list[Row]) -> list[Row]:
 
 
 def find_layout(
-    head: list[Row], tail: list[Row], options: ReadOptions, delimiter: str = ""
+    head: list[Row], tail: Iterable[Row], options: ReadOptions, delimiter: str = ""
 ) -> Layout:
-    """`head` is a `sample`, and `tail` the last rows. A spreadsheet has no `delimiter`."""
+    """`head` is a `sample`, and `tail` runs up from the end. A spreadsheet has no `delimiter`."""
     head = [r._replace(cells=["" if c in options.missing else c for c in r.cells]) for r in head]
     body = body_of(head)
     if not body:
@@ -135,7 +135,7 @@ def find_layout(
         notes.append(f"skipped row {skipped[-1].number}, {skipped[-1]}{more}")
     decimal = options.decimal or decimal_mark(cell for i in valued for cell in columns[i])
     labels = {cell for row in body[: len(body) // 2] for cell in row.cells}
-    footer = list(takewhile(lambda row: _is_footer(row, width, labels), reversed(tail)))
+    footer = list(takewhile(lambda row: _is_footer(row, width, labels), tail))
     if remarks := [row for row in footer if _used(row) and not row.comment]:
         notes.append(f"left out {counted(len(remarks), 'row')} at the end, from {remarks[-1]}")
     texts = [i for i, column in enumerate(columns) if Kind.TIME in map(kind_of, column)]

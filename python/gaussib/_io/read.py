@@ -84,9 +84,8 @@ def read_recording(source: Any, options: ReadOptions, choice: Choice) -> Recordi
         elif objects.library_of(source):
             table = objects.table_of(source[list(options.variable)] if options.variable else source)
         else:
-            array = (
-                source if type(source) in (np.ndarray, np.memmap) else real_array("source", source)
-            )
+            is_plain = isinstance(source, np.ndarray) and not hasattr(source, "mask")
+            array = source if is_plain else real_array("source", source)
             table = arrays.table_of_arrays({"": array}, options)
         table.missing = options.missing
         recording = interpret(table, choice)
@@ -95,7 +94,7 @@ def read_recording(source: Any, options: ReadOptions, choice: Choice) -> Recordi
                 with suppress(ValueError):  # The mark is text.
                     is_gap, values = side.values == float(mark), side.values
                     side.values = np.where(is_gap, np.nan, values)
-            if is_file and type(side.values) is np.ndarray and side.values.ndim == 2:
+            if is_file and not (table.labelled or str(source).lower().endswith(arrays.SUFFIXES)):
                 recording.notes += _gaps(side)
         return recording
 
@@ -137,13 +136,14 @@ def _several(given: Any) -> tuple[Any, ...]:
 
 def _gaps(recording: Recording) -> list[str]:
     """A note of the cells without a value. An infinite one is refused."""
-    values = real_array("the table", recording.values)
+    values = real_array("the table", recording.values[recording.timeline.rows])
     if np.isfinite(values).all():
         return []
     infinite = np.isinf(values)
     marked = infinite if infinite.any() else np.isnan(values)
     row, column = np.unravel_index(np.argmax(marked), marked.shape)
-    place = f"row {recording.row_numbers[int(row)]}, column {recording.channels[column]!r}"
+    number = recording.row_numbers[np.concatenate(recording.rows)[row]]
+    place = f"row {number}, column {recording.channels[column]!r}"
     if infinite.any():
         cell = str(values[row, column])
         raise ValueError(f"{place}: {cell!r} is infinite; give missing={cell!r} if it marks a gap")

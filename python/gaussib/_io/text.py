@@ -1,7 +1,6 @@
 """CSV, TSV and whitespace tables. The first rows show the layout, and pyarrow parses the rest."""
 
 import csv
-import importlib
 import mmap
 import re
 from collections.abc import Iterable, Iterator
@@ -12,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from gaussib._core import memory_limit
 from gaussib._display import counted
 from gaussib._io.guards import reading, require_memory
 from gaussib._io.layout import BODY_COLUMNS, Layout, ReadOptions, Row, body_of, find_layout, sample
@@ -20,7 +20,7 @@ from gaussib._series.table import Table
 
 _SPACES, _UNIT_SEPARATOR = " ", "\x1f"
 _DELIMITERS = ("\t", ";", "|", ",", _SPACES)
-_COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+_COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "xz", ".zst": "zstd"}
 _MEMORY_PER_BYTE = 8
 _GLANCE = 1 << 16  # bytes
 _COMMENT = re.compile(r"\s*(?:#(?![A-Z][A-Z/0]+[!?]|N/A|(?:##+|\d+)[,;\t])|%|@(?= |TYPE))")
@@ -31,8 +31,8 @@ def read_text(path: Path, options: ReadOptions) -> Table:
     try:
         data = _as_utf8(path, options.encoding)
         delimiter = options.delimiter or _find_delimiter(data, options)
-        ending = data[-_GLANCE:].splitlines(keepends=True)[len(data) > _GLANCE :][-30:]
-        tail = [next(_rows([line.decode()], delimiter)) for line in ending]
+        ending = data[-_GLANCE:].splitlines(keepends=True)[len(data) > _GLANCE :]
+        tail = (next(_rows([line.decode()], delimiter)) for line in reversed(ending))
         layout = find_layout(sample(_rows(_lines(data), delimiter)), tail, options, delimiter)
         start = next(islice(_LINE.finditer(data), layout.first_row - 1, None)).start()
         end = len(data) - sum(map(len, ending[len(ending) - layout.last_rows :]))
@@ -47,15 +47,17 @@ def read_text(path: Path, options: ReadOptions) -> Table:
 
 
 def _as_utf8(path: Path, encoding: str) -> Any:
-    if module := _COMPRESSIONS.get(path.suffix.lower()):
+    import lzma
+
+    import pyarrow as pa
+
+    if kind := _COMPRESSIONS.get(path.suffix.lower()):
         data: Any = bytearray()
-        with importlib.import_module(module).open(path) as file:
-            while True:
-                require_memory(len(data) * _MEMORY_PER_BYTE)
-                with reading(f"compressed by {module}"):
-                    data += (part := file.read(1 << 24))
-                if not part:
-                    break
+        with path.open("rb") as raw, reading(f"compressed by {kind}"):
+            file = lzma.LZMAFile(raw) if kind == "xz" else pa.CompressedInputStream(raw, kind)
+            while _MEMORY_PER_BYTE * len(data) < memory_limit() and (part := file.read(1 << 22)):
+                data += part
+        require_memory(_MEMORY_PER_BYTE * len(data) + 1)
     else:
         require_memory((size := path.stat().st_size) * _MEMORY_PER_BYTE)
         with path.open("rb") as file:

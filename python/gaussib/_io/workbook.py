@@ -36,7 +36,7 @@ def read_workbook(path: Path, options: ReadOptions) -> Table:
         sheets = {name: _read(sheet) for name, sheet in found.items()}
     name = _sheet_with_data({name: _head(sheet) for name, sheet in sheets.items()})
     top, rows = sheets[name]
-    tail = [Row(0, list(map(_cell, cells))) for cells in rows[-30:]]
+    tail = (Row(0, list(map(_cell, cells))) for cells in reversed(rows))
     layout = find_layout(_head(sheets[name]), tail, options)
     body = rows[layout.first_row - top : len(rows) - layout.last_rows]
     notes = layout.notes + [f"read the sheet {name}"] * (len(names) > 1)

@@ -24,7 +24,7 @@ from gaussib._series.table import Table, numbered
 
 _GLANCE = 100
 _TRUTHS: dict[str, Cell] = {"true": 1.0, "false": 0.0}
-_NO_NAME = re.compile(r"|Unnamed: \d[.\d]*")
+NO_NAME = re.compile(r"|Unnamed: \d[.\d]*")
 
 
 @dataclass(eq=False)
@@ -50,9 +50,7 @@ def parse_columns(table: Table) -> list[Column]:
         place = "the index" if is_index and len(table.index) == 1 else place
         label = place if not name else f"{name} ({place})" if counts[name] > 1 else name
         parsed = _parsed(given[i][1], table, columns)
-        columns.append(
-            Column(label, given[i][1], *parsed, bool(_NO_NAME.fullmatch(name)), is_index)
-        )
+        columns.append(Column(label, given[i][1], *parsed, bool(NO_NAME.fullmatch(name)), is_index))
     if columns[0].unnamed and not all(column.unnamed for column in columns):
         columns[0].is_index = not table.labelled  # As pandas and R write theirs.
     return columns
@@ -111,10 +109,11 @@ def _distinct(cells: Any) -> tuple[list[Cell], Array]:
         codes = np.array([places.setdefault(cell, len(places)) for cell in cells], int)
         found = list(places)
     else:
-        plain = cells.cast(cells.type.value_type) if hasattr(cells.type, "index_type") else cells
-        if plain.type == "null" or plain.type.num_fields:
-            return _distinct(["(nested)" if plain.type.num_fields else ""] * len(cells))
-        coded = plain.combine_chunks().dictionary_encode(null_encoding="encode")
+        if cells.type == "null" or cells.type.num_fields or hasattr(cells.type, "index_type"):
+            return _distinct(
+                ["(nested)"] * len(cells) if cells.type.num_fields else cells.to_pylist()
+            )
+        coded = cells.combine_chunks().dictionary_encode(null_encoding="encode")
         found, codes = coded.dictionary.to_pylist(), np.from_dlpack(coded.indices)
     numbers = (float, int, bool)
     return [

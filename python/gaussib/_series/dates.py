@@ -32,7 +32,7 @@ def arrow_times(cells: Any) -> Array:
 
     if pa.types.is_date(cells.type):
         cells = cells.cast("timestamp[ms]")
-    if pa.types.is_temporal(cells.type):
+    if hasattr(cells.type, "unit"):
         kind = f"{'M' if pa.types.is_timestamp(cells.type) else 'm'}8[{cells.type.unit}]"
         ticks = cells.cast(f"int{cells.type.bit_width}").cast("int64").combine_chunks()
         if ticks.null_count:

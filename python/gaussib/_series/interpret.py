@@ -5,7 +5,6 @@ dropped on a guess. Either it is plain what it is, or the table is refused with 
 settle it. Messages spell them as `gaussib.read` does.
 """
 
-import calendar
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -25,11 +24,15 @@ from gaussib._series.timeline import (
     changes,
     clocks,
     find_timeline,
+    is_count,
     is_label,
     is_time,
+    repeats,
     ticks,
     wraps,
 )
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
 def interpret(table: Table, choice: Choice) -> Recording:
@@ -75,21 +78,23 @@ def interpret(table: Table, choice: Choice) -> Recording:
     if not (source := [column for column in source if column not in excluded]):
         kinds = [f"{column.name} ({roles.get(column, 'not chosen')})" for column in columns]
         raise ValueError(f"no column is left to be a channel; it has {listed(kinds)}")
+    months = [] if choice.paired or choice.flatten is False else _months(source, line)
+    if months and choice.flatten is None:
+        raise ValueError(
+            "it has a year and 12 columns in each row; give flatten=True if they are the months "
+            "of one series, or flatten=False if they are channels"
+        )
+    source = months or source
     notes = table.notes + _account(columns, {*source, *target}, roles, line, table)
     recording = _recording(table, columns, source, line, notes)
     if target:
         recording.target = _recording(table, columns, target, line, [])
-    if choice.flatten is None and not choice.paired and _has_a_year_in_each_row(source, line):
-        raise ValueError(
-            "it has a year and 12 columns in each row; give flatten=True if they are the months "
-            "of one series, or flatten=False if they are 12 channels"
-        )
     return recording.flattened() if choice.flatten else recording
 
 
 def _require_no_wraps(clock: Column, labels: list[Column]) -> None:
     """A count of samples that starts again may mark trials, or only have run out of digits."""
-    if not _is_count(clock) or clock.is_index:
+    if not is_count(clock) or clock.is_index:
         return
     if (wraps(clock.values) & ~np.any([changes(label.values) for label in labels], axis=0)).any():
         raise ValueError(
@@ -103,32 +108,40 @@ def _roles(
     rest: dict[Column, Column], line: Timeline, settled: set[Column]
 ) -> tuple[Timeline, dict[Column, str]]:
     """Why each column that is no channel is none, and the timeline with the other clocks' jumps."""
-    roles, breaks = {}, line.starts
+    roles, breaks, regular = {}, line.starts, set()
     for column, seen in rest.items():
         if column.kind == Kind.EMPTY or (column.unnamed and _is_stray(seen)):
             roles[column] = "empty"
-        elif column.is_index:
+            continue
+        if column.kind == Kind.TEXT or not patterns.wanders(seen.values[line.rows]):
+            regular.add(column)
+        if column.is_index:
             roles[column] = "index"
-        elif column.kind != Kind.TEXT and _is_second_clock(seen, line, column in settled):
+        elif _is_second_clock(seen, line, column in regular, column in settled):
             roles[column] = "time"
             if line.dt and not column.fault:
                 times = ticks(seen)[line.rows]
-                steps, turns = np.diff(times), wraps(times) & _is_count(column)
+                steps, turns = np.diff(times), wraps(times) & is_count(column)
                 jumps = ~is_near(steps, usual(steps)) & ~turns & ~np.isnan(steps)
                 breaks = np.union1d(breaks, 1 + np.flatnonzero(turns))
-                if jumps.mean() <= 0.25:
+                if 4 * jumps.sum() <= len(jumps):
                     line = line._replace(cuts=np.union1d(line.cuts, 1 + np.flatnonzero(jumps)))
     for column, seen in rest.items():
         if column in roles or column.fault:
             continue
-        values = seen.values[line.rows]
-        moves = 1 + np.flatnonzero(changes(values)) if breaks.size or is_label(column) else None
-        if (moves is not None and moves.size and np.isin(moves, breaks).all()) or (
-            moves is not None and is_label(column) and 2 * moves.size < len(values)
-        ):
-            roles[column] = "trial"
-        elif column in settled or not _require_plain(column, values, line):
-            roles[column] = "text" if column.kind == Kind.TEXT else "not chosen"
+        if breaks.size or is_label(column):
+            moves = 1 + np.flatnonzero(changes(seen.values[line.rows]))
+            in_runs = is_label(column) and 2 * moves.size < len(seen.values)
+            if in_runs or (0 < moves.size <= breaks.size and np.isin(moves, breaks).all()):
+                roles[column] = "trial"
+                continue
+        is_id = column.kind == Kind.NUMBER and patterns.ID_NAME.fullmatch(column.name)
+        if is_id and column not in settled and patterns.is_whole(seen.values):
+            raise _doubt(column, "is named as an id", "trial" if repeats(seen) else "")
+        if column in regular and column not in settled:
+            _require_plain(column, seen.values[line.rows], line)
+        if column.kind == Kind.TEXT:
+            roles[column] = "text"
     return line, roles
 
 
@@ -136,13 +149,9 @@ def _is_stray(column: Column) -> bool:
     return bool(column.kind == Kind.NUMBER and np.isnan(column.values[:1000]).mean() > 0.9)
 
 
-def _is_count(column: Column) -> bool:
-    return bool(patterns.COUNT_NAME.fullmatch(column.name) or not is_time(column))
-
-
-def _is_second_clock(column: Column, line: Timeline, settled: bool) -> bool:
-    if column.kind == Kind.TIME:
-        return True
+def _is_second_clock(column: Column, line: Timeline, regular: bool, settled: bool) -> bool:
+    if column.kind != Kind.NUMBER or not (regular or patterns.TIME_NAME.fullmatch(column.name)):
+        return column.kind == Kind.TIME
     values = column.values[line.rows]
     if is_time(replace(column, values=values)):
         steps = np.diff(np.asarray(values, float))
@@ -154,16 +163,17 @@ def _is_second_clock(column: Column, line: Timeline, settled: bool) -> bool:
         raise _doubt(column, "is named as a time, but does not keep step with the clock", "")
     if not shows(patterns.is_counter, values):
         return False
-    if settled or column.unnamed or not line.dt or usual(np.diff(values * 1.0)) == 1:
+    if settled or column.unnamed or not line.dt or line.clock is None:
         return True
+    if abs(usual(np.diff(values * 1.0))) == 1 and (values.min() in (0, 1) or is_count(line.clock)):
+        return True  # It numbers the rows.
     raise _doubt(column, "changes by even steps, as a second clock would", "time")
 
 
-def _require_plain(column: Column, values: Array, line: Timeline) -> bool:
-    """Refuses a column that is in doubt, and returns whether it is a channel."""
-    is_text, timed = column.kind == Kind.TEXT, line.clock is not None and not _is_count(line.clock)
+def _require_plain(column: Column, values: Array, line: Timeline) -> None:
+    is_text, timed = column.kind == Kind.TEXT, line.clock is not None and not is_count(line.clock)
     if not (is_text and timed):
-        if shows(patterns.is_id, values):
+        if shows(patterns.is_id, values) and (not timed or patterns.is_whole(values)):
             raise _doubt(column, "keeps each value for one run of rows, as an id would", "trial")
         if shows(patterns.is_cycle, values):
             raise _doubt(column, "repeats its values in turn, as an id would", "trial")
@@ -172,7 +182,6 @@ def _require_plain(column: Column, values: Array, line: Timeline) -> bool:
         steps = np.diff(values * 1.0)
         role = "time" if is_near(steps, usual(steps)).mean() >= 0.5 else ""
         raise _doubt(column, "keeps rising, as a clock or a counter would", role)
-    return not is_text
 
 
 def _doubt(column: Column, reason: str, role: str) -> ValueError:
@@ -184,12 +193,13 @@ def _doubt(column: Column, reason: str, role: str) -> ValueError:
     return ValueError(f"column {name!r} {reason}; give {', or '.join(options)}")
 
 
-def _has_a_year_in_each_row(channels: list[Column], line: Timeline) -> bool:
-    if len(channels) != 12 or line.clock is None or line.clock.kind != Kind.NUMBER or line.dt != 1:
-        return False
-    months = zip(channels, calendar.month_abbr[1:], strict=True)
-    named = all(c.unnamed or c.name.isdecimal() or c.name[:3].title() == m for c, m in months)
-    return named and bool(1000 < line.clock.values[0] < 2200)
+def _months(channels: list[Column], line: Timeline) -> list[Column]:
+    """The columns that may be the months, if there is a row for each year."""
+    if line.dt != 1 or line.clock is None or line.clock.kind != Kind.NUMBER:
+        return []
+    named = [column for column in channels if column.name[:3].lower() in _MONTHS]
+    months = named or [c for c in channels if c.unnamed or c.name.isdecimal()]
+    return months if len(months) == 12 and 1000 < line.clock.values[0] < 2200 else []
 
 
 def _recording(
@@ -240,7 +250,8 @@ def _account(
 ) -> list[str]:
     notes = []
     if axis := [column.name for column in columns if roles.get(column) == "time"]:
-        in_order = isinstance(line.rows, slice) and line.rows.step is None
+        is_slice = isinstance(line.rows, slice)
+        in_order = line.rows.step is None if is_slice else (np.diff(line.rows) > 0).all()
         notes.append(f"time axis: {listed(axis)}{'' if in_order else ', read oldest first'}")
     others = [c for c in columns if c not in used and c.name not in axis]
     unused = [(c, roles.get(c, "not chosen")) for c in others]

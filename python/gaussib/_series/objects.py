@@ -8,6 +8,7 @@ import numpy as np
 
 from gaussib._arguments import Array
 from gaussib._series import patterns
+from gaussib._series.columns import NO_NAME
 from gaussib._series.interpret import interpret
 from gaussib._series.recording import Recording
 from gaussib._series.table import Choice, Table
@@ -58,8 +59,8 @@ def _has_default_index(frame: Any) -> bool:
 
 @lru_cache(maxsize=64)
 def _are_plain(names: tuple[str, ...]) -> bool:
-    telling = patterns.TIME_NAME, patterns.TRIAL_NAME, re.compile("Unnamed: .*")
-    return not any(pattern.fullmatch(name) for name in names for pattern in telling)
+    telling = patterns.TIME_NAME, patterns.TRIAL_NAME, patterns.ID_NAME, NO_NAME
+    return not any(pattern.fullmatch(name) for name in filter(None, names) for pattern in telling)
 
 
 def _names(frame: Any) -> tuple[str, ...]:

@@ -12,11 +12,14 @@ TOLERANCE = 0.4
 """Of a step: more than months or rounded times vary by, and less than a missing row makes."""
 CYCLE_ENDS = {
     **{"quarter": (4,), "month": (12,), "week": (52, 53), "weekday": (6, 7), "doy": (365, 366)},
-    **{"day": (28, 29, 30, 31, 365, 366), "hour": (23, 24), "minute": (59,), "second": (59,)},
+    **{
+        "day": (28, 29, 30, 31, 365, 366),
+    },
+    **{"hour": (23, 24), "hr": (23, 24), "minute": (59,), "second": (59,)},
 }
 _TIME = "(?-i:t)|time|timestamp|date|datetime|year"
 _COUNT = "frame|sample|step|tick|index|rownames"
-_LIKE_TIME = "yr|sec|ms|milli|micro|ts|clock|utc|unix|posix|elapsed|.*time(?:[ _]?stamp)?"
+_LIKE_TIME = "yr|sec|ms|milli|micro|ts|clock|utc|unix|posix|elapsed|.*(?:time|date)(?:[ _]?stamp)?"
 _TRIAL = "trial|sweep|epoch|session|run|block|subject"
 _SUFFIX = r"(?:[ _.]?(?:\(.*\)|\[.*\]|id|no|number|index|[mµun]s|sec|seconds|min)|[ _.][sh])?"
 _NAMES = f"{_TIME}|{_COUNT}|{_LIKE_TIME}|{'|'.join(CYCLE_ENDS)}"
@@ -24,26 +27,41 @@ SURE_TIME_NAME, TIME_NAME, COUNT_NAME, TRIAL_NAME = (
     re.compile(f"{words}{_SUFFIX}", re.IGNORECASE)
     for words in (f"(?:{_TIME})", f"(?:{_NAMES})s?", f"(?:{_COUNT})s?", f"(?:{_TRIAL})s?")
 )
+ID_NAME = re.compile(r"(?i:(?:.*[ _.])?id)|.*[a-z]I[dD]")
 _GLANCE, _FIRST_LOOK = 32, 1000
 _FEWEST_ROWS = 16  # in which a measurement does not look like a counter by chance
 
 
 def wanders(values: Array) -> bool:
-    """Whether the first rows of every column show it to be a measurement, and nothing below."""
+    """Whether the first rows of every column show it to be a measurement, and none of the below.
+
+    It goes both up and down. If it comes back to its first value, it does not repeat itself from
+    there; and if it does not, it changes too often to be an id.
+    """
     head = values[:_GLANCE]
     rises = np.add.reduce(head[1:] > head[:-1], axis=0, dtype=np.uint8).tobytes()
-    turning = not rises or (min(rises) > 4 and max(rises) < len(head) - 5)
-    return len(head) < _FEWEST_ROWS or (turning and not (head[1:] == head[0]).any())
+    if len(head) < _FEWEST_ROWS or not rises:
+        return True
+    if min(rises) > 4 and max(rises) < len(head) - 5 and not np.count_nonzero(head[1:] == head[0]):
+        return True
+    head = values[:_FIRST_LOOK].reshape(-1, len(rises))
+    ups, downs = (head[1:] > head[:-1]).sum(axis=0), (head[1:] < head[:-1]).sum(axis=0)
+    is_first = head == head[0]
+    returns = is_first[1:-1] & ~is_first[:-2]
+    after = head[2 + returns.argmax(axis=0), np.arange(len(rises))]
+    moves = ups + downs
+    plain = np.where(
+        returns.any(axis=0), (after != head[1]) | (moves < len(head) - 1), 2 * moves > len(head)
+    )
+    return bool((plain & (3 * np.minimum(ups, downs) > np.maximum(ups, downs))).all())
 
 
 def shows(pattern: Callable[[Array], Any], values: Array) -> bool:
     """Most columns are ruled out by their first rows."""
-    if wanders(values):
-        return False
     with np.errstate(all="ignore"):
         start = np.asarray(values[:_FIRST_LOOK], dtype=float)
         hopeful = len(values) <= _FIRST_LOOK or np.ptp(start) == 0 or pattern(start)
-        return bool(hopeful and pattern(np.asarray(values, dtype=float)))
+        return len(values) >= _FEWEST_ROWS and bool(hopeful and pattern(np.asarray(values, float)))
 
 
 def usual(steps: Array) -> float:
@@ -100,11 +118,11 @@ def is_jittered_clock(values: Array) -> bool:
 
 
 def is_id(values: Array) -> bool:
-    """Whole numbers in runs, none of which comes back."""
+    """Runs, of whole numbers or else long ones, whose values do not come back."""
     starts = np.flatnonzero(np.diff(values, prepend=np.nan))
     lengths = np.diff(starts, append=len(values))
     once = 1 < len(starts) == len(np.unique(values[starts]))
-    return bool(once and is_whole(values) and usual(lengths) > 1 and lengths[0] > 1)
+    return once and bool(min(usual(lengths), lengths[0]) > (1 if is_whole(values) else _GLANCE))
 
 
 def is_cycle(values: Array) -> bool:

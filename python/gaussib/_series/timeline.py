@@ -37,6 +37,12 @@ def is_time(column: Column) -> bool:
     return column.kind == Kind.TIME or bool(named and keeps_direction(column.values))
 
 
+def is_count(column: Column) -> bool:
+    """Of a clock: whether it may only number the samples."""
+    named = column.kind == Kind.NUMBER and patterns.COUNT_NAME.fullmatch(column.name)
+    return bool(named) or not is_time(column)
+
+
 def is_row_number(column: Column) -> bool:
     numbers = column.is_index and column.unnamed and column.kind == Kind.NUMBER
     return numbers and patterns.is_whole(column.values)
@@ -57,12 +63,13 @@ def changes(values: Array) -> Array:
 def clocks(columns: list[Column]) -> list[Column]:
     """The columns that may be the clock, likeliest first."""
     found = [_in_full(c, columns) for c in columns if c.kind in (Kind.TIME, Kind.NUMBER)]
-    named = sorted(filter(is_time, found), key=lambda c: (c.kind != Kind.TIME, _is_count(c)))
+    named = sorted(filter(is_time, found), key=lambda c: (c.kind != Kind.TIME, is_count(c)))
     named = named or [c for c in found if patterns.SURE_TIME_NAME.fullmatch(c.name)]
     if named := [c for c in named if c.fault or len(c.values) < 2 or changes(c.values).any()]:
         return named
     index = [c for c in found if c.is_index][-1:]
-    counters = [c for c in found if not c.is_index and shows(patterns.is_counter, c.values)]
+    counters = [c for c in found if not (c.is_index or patterns.wanders(c.values))]
+    counters = [c for c in counters if shows(patterns.is_counter, c.values)]
     counters.sort(key=lambda column: wraps(column.values).any())
     index = [c for c in index if len(c.values) < 2 or changes(c.values).mean() > 0.5]
     return counters + index if all(map(is_row_number, index)) else index + counters
@@ -79,15 +86,23 @@ def find_timeline(
     trial = _codes(trials) if trials and not by_runs else runs
     if not times:
         return Timeline() if trial is None else _along(None, np.arange(len(trial)), trial)
+    suspect: Any = None
     for clock in times:
         if clock.fault is not None:
             raise complaint(clock, table, f"correct it, or give {_EVENLY}")
         found = _even(clock, trial, dt)
         if found is None or 4 * found.cuts.size > len(clock.values):
-            found = _interleaved(clock, labels, columns, found) or found
+            ids, interleaved = _interleaved(clock, labels, columns, found)
+            found = found if not ids else interleaved if ids[0] in labels else None
+            suspect = suspect or (ids and (clock.name, ids[0].name))
         if found:
             return found
-    raise _uneven(table, times[0])
+    if not suspect:
+        raise _uneven(table, times[0])
+    raise ValueError(
+        "column {0!r} has each time once for each {1!r}; give trial={1!r} if those are trials, or "
+        "pivot the table if they are channels".format(*suspect)
+    )
 
 
 def wraps(values: Array) -> Array:
@@ -116,11 +131,7 @@ def ticks(column: Column) -> Any:
     return times
 
 
-def _is_count(column: Column) -> bool:
-    return bool(patterns.COUNT_NAME.fullmatch(column.name))
-
-
-def _repeats(column: Column) -> bool:
+def repeats(column: Column) -> bool:
     return 4 * len(np.unique(column.values)) <= len(column.values)
 
 
@@ -158,7 +169,7 @@ def _even(clock: Column, trial: Array | None, dt: float) -> Timeline | None:
     if trial is None and len(times) > 1 and not (few and dt):
         steps, step = np.diff(times), (times[-1] - times[0]) / (len(times) - 1)
         if step > 0 and is_near(steps.min(), step) and is_near(steps.max(), step):
-            return Timeline(clock=clock, dt=step)
+            return Timeline(clock=clock, dt=float(step))
     trial = np.zeros(len(times), int) if trial is None else trial
     rows = np.flatnonzero(np.isfinite(times))
     rows = rows[np.argsort(trial[rows], kind="stable")]
@@ -199,20 +210,14 @@ def _along(times: Array | None, rows: Array, trial: Array, step: float = 1) -> T
 
 def _interleaved(
     clock: Column, labels: list[Column], columns: list[Column], rival: Timeline | None
-) -> Timeline | None:
-    """The timeline if labels undo the clock's unevenness. A column that is no label is refused."""
+) -> tuple[list[Column], Timeline | None]:
+    """The labels, or else a column, within whose values the clock is far more even."""
     most = rival.cuts.size / 2 if rival else np.inf
-    ids = [c for c in columns if c.name != clock.name and _repeats(c)]
+    ids = [c for c in columns if c.name != clock.name and repeats(c)]
     for tried in filter(None, [[c for c in ids if c in labels], *([c] for c in ids[:_MOST_IDS])]):
         if (found := _even(clock, _codes(tried), 0)) and found.cuts.size < most:
-            if tried[0] in labels:
-                return found
-            raise ValueError(
-                f"column {clock.name!r} has each time once for each {tried[0].name!r}; give "
-                f"trial={tried[0].name!r} if those are trials, or pivot the table if they are "
-                f"channels"
-            )
-    return None
+            return tried, found
+    return [], None
 
 
 def _uneven(table: Table, clock: Column) -> ValueError:
