@@ -131,6 +131,29 @@ def test_a_table_in_memory_is_refused_likewise():
     assert textbook(frame.mouse).channels == ("mouse",)
 
 
+def test_an_id_that_shows_only_across_tables(tmp_path, capsys):
+    frames = [PLAIN[:100].assign(mouse=7), PLAIN[100:].assign(mouse=3)]
+    with pytest.raises(ValueError, match=r"column 'mouse' is constant .* exclude='mouse'"):
+        textbook(frames)
+    assert textbook([gb.read(frame, exclude="mouse") for frame in frames]).channels == AB
+    assert textbook([frame.assign(mouse=7) for frame in frames]).rank_x == 4
+    for number, frame in enumerate(frames):
+        frame.to_csv(tmp_path / f"{number}.csv")
+    command = ["fit", *map(str, tmp_path.iterdir()), *WINDOWS]
+    assert main(command) == 1
+    for option, count in zip(OPTION.findall(capsys.readouterr().err.strip()), (2, 3), strict=True):
+        assert main([*command, *option.split()]) == 0
+        assert len(json.loads(capsys.readouterr().out)["channels"]) == count
+
+
+def test_a_ramp_among_paired_samples_is_not_dropped():
+    frame, paired = PLAIN.assign(dose=STEPS / 8), {"past": 1, "future": 1, "lag": 0}
+    with pytest.raises(ValueError, match="keep='dose'"):
+        gb.fit(frame[["dose", "a"]], frame.b, **paired)
+    chosen = gb.read(frame[["dose", "a"]], keep="dose")
+    assert gb.fit(chosen, frame.b, **paired).channels == ("dose", "a")
+
+
 def test_an_encoding_is_advised_only_for_text(tmp_path):
     path = tmp_path / "table.dat"
     for number, encoding in enumerate(["cp1252", "utf-16"]):

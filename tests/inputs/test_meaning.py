@@ -160,6 +160,11 @@ def test_a_measurement_is_a_channel(form, holder, tmp_path):
     assert_array_equal(recording.trials, [np.column_stack([Z, values])])
 
 
+def test_a_channel_that_starts_late_is_kept():
+    late = np.vstack([np.column_stack([ar(1000, 1), np.full(1000, np.nan)]), Z])
+    assert_same(textbook(pd.DataFrame(late)), textbook(late))
+
+
 def test_measurements_are_never_in_doubt_by_chance():
     rng = np.random.default_rng(2)
     for seed in range(300):

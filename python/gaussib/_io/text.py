@@ -5,6 +5,7 @@ import mmap
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -54,7 +55,8 @@ def _as_utf8(path: Path, encoding: str) -> Any:
     if kind := _COMPRESSIONS.get(path.suffix.lower()):
         data: Any = bytearray()
         with path.open("rb") as raw, reading(f"compressed by {kind}"):
-            file = lzma.LZMAFile(raw) if kind == "xz" else pa.CompressedInputStream(raw, kind)
+            unpack = lzma.open if kind == "xz" else partial(pa.input_stream, compression=kind)
+            file = unpack(raw)
             while _MEMORY_PER_BYTE * len(data) < memory_limit() and (part := file.read(1 << 22)):
                 data += part
         require_memory(_MEMORY_PER_BYTE * len(data) + 1)

@@ -53,6 +53,9 @@ def parse_columns(table: Table) -> list[Column]:
         columns.append(Column(label, given[i][1], *parsed, bool(NO_NAME.fullmatch(name)), is_index))
     if columns[0].unnamed and not all(column.unnamed for column in columns):
         columns[0].is_index = not table.labelled  # As pandas and R write theirs.
+    for column in columns if any(table.names) and not table.labelled else ():  # stray cells
+        if column.unnamed and column.kind == Kind.NUMBER and np.isnan(column.values).mean() > 0.5:
+            column.kind = Kind.EMPTY
     return columns
 
 
@@ -94,7 +97,7 @@ def _parsed(cells: Any, table: Table, before: list[Column]) -> tuple[Kind, Any, 
     ):
         kind, (values, faults) = Kind.NUMBER, _numbers(spellings, table)
     else:
-        return Kind.TEXT if filled else Kind.EMPTY, codes, None
+        return (Kind.TEXT, codes, None) if filled else (Kind.EMPTY, codes * np.nan, None)
     for problem, marked in faults.items():
         if bad := [i for i in np.flatnonzero(marked) if spellings[i] != ""]:
             index = int(np.argmax(np.isin(codes, bad)))

@@ -1,9 +1,4 @@
-"""From a table to channels, a clock and trials.
-
-The rule for doubt: a column that might be a clock, a counter or an id is never fitted and never
-dropped on a guess. Either it is plain what it is, or the table is refused with the options that
-settle it. Messages spell them as `gaussib.read` does.
-"""
+"""From a table to channels, a clock and trials: the one interpreter."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,25 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from gaussib._arguments import Array
 from gaussib._display import counted, listed
-from gaussib._series import patterns
 from gaussib._series.cells import Kind
 from gaussib._series.columns import Column, complaint, parse_columns, tidy
-from gaussib._series.patterns import is_near, shows, usual
+from gaussib._series.doubt import doubt, require_no_wraps, roles_of
 from gaussib._series.recording import Recording
 from gaussib._series.table import Choice, Key, Table
 from gaussib._series.timeline import (
     Timeline,
-    changes,
     clocks,
     find_timeline,
-    is_count,
     is_label,
     is_time,
-    repeats,
-    ticks,
-    wraps,
 )
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -44,35 +32,19 @@ def interpret(table: Table, choice: Choice) -> Recording:
     numbers = [c for c in columns if c.kind == Kind.NUMBER and not c.is_index]
     if table.labelled or len(numbers) == 1:
         kept += numbers
-    time = _chosen(
-        [] if choice.time is None or choice.time is False else [choice.time], columns, "time"
-    )
+    keys = [] if choice.time is None or choice.time is False else [choice.time]
+    time = _chosen(keys, columns, "time")
     trials = _chosen(choice.trial or (), columns, "trial")
-    if time and time[0].kind not in (Kind.NUMBER, Kind.TIME):
-        raise ValueError(f"time must be numbers or dates; {time[0].name!r} holds text")
-    if unread := [column.name for column in (*time, *trials) if column.values is None]:
-        raise ValueError(f"{unread[0]!r} is a channel, and cannot be the time or the trial")
     sure = {*source, *target, *kept} - {*time, *trials}
     # In a stack of trials, the first speaks for all.
     seen = {c: replace(c, values=c.values[0]) if np.ndim(c.values) > 1 else c for c in columns}
-    free = [seen[c] for c in columns if c not in sure and c.kind != Kind.EMPTY]
-    if choice.time is False:
-        times, table.pandas_index = [], None
-    elif time:
-        times = [c for c in clocks(free) if c.name == time[0].name] or [seen[time[0]]]
-    else:
-        times = clocks([c for c in free if c not in trials and (c not in excluded or is_time(c))])
-    if choice.paired:
-        line = Timeline(clock=times[0] if times and not times[0].fault else None)
-    else:
-        labels = [seen[c] for c in trials] if trials or choice.trial is False else None
-        line = find_timeline(table, free, times, labels, choice.dt)
-        if not time and line.clock and (line.cuts.size or not isinstance(line.rows, slice)):
-            _require_no_wraps(line.clock, labels or list(filter(is_label, free)))
+    free = [c for c in columns if c not in sure and c.kind != Kind.EMPTY]
+    free = [seen[c] for c in free if c not in excluded or is_time(seen[c]) or is_label(c)]
+    line = _timeline(table, choice, free, [seen[c] for c in time], [seen[c] for c in trials])
     roles = {c: "trial" for c in trials}
     roles |= {c: "time" for c in columns if line.clock and c.name == line.clock.name}
     rest = {c: seen[c] for c in columns if c not in sure and c not in roles}
-    line, found = _roles(rest, line, set(rest) if source else set(excluded))
+    line, found = roles_of(rest, line, set(rest) if source else set(excluded))
     roles |= found
     source = source or [c for c in numbers if c not in roles and c not in target] or target
     if not (source := [column for column in source if column not in excluded]):
@@ -87,110 +59,33 @@ def interpret(table: Table, choice: Choice) -> Recording:
     source = months or source
     notes = table.notes + _account(columns, {*source, *target}, roles, line, table)
     recording = _recording(table, columns, source, line, notes)
+    recording.unchosen = [] if choice.columns else [c.name for c in source if c not in sure]
+    recording.index = None if choice.time is False else table.pandas_index
     if target:
         recording.target = _recording(table, columns, target, line, [])
     return recording.flattened() if choice.flatten else recording
 
 
-def _require_no_wraps(clock: Column, labels: list[Column]) -> None:
-    """A count of samples that starts again may mark trials, or only have run out of digits."""
-    if not is_count(clock) or clock.is_index:
-        return
-    if (wraps(clock.values) & ~np.any([changes(label.values) for label in labels], axis=0)).any():
-        raise ValueError(
-            f"column {clock.name!r} counts up to {np.nanmax(clock.values):g} and starts again; "
-            f"give time={clock.name!r} if each round is a trial, or time=False if the rows are "
-            f"one even recording"
-        )
-
-
-def _roles(
-    rest: dict[Column, Column], line: Timeline, settled: set[Column]
-) -> tuple[Timeline, dict[Column, str]]:
-    """Why each column that is no channel is none, and the timeline with the other clocks' jumps."""
-    roles, breaks, regular = {}, line.starts, set()
-    for column, seen in rest.items():
-        if column.kind == Kind.EMPTY or (column.unnamed and _is_stray(seen)):
-            roles[column] = "empty"
-            continue
-        if column.kind == Kind.TEXT or not patterns.wanders(seen.values[line.rows]):
-            regular.add(column)
-        if column.is_index:
-            roles[column] = "index"
-        elif _is_second_clock(seen, line, column in regular, column in settled):
-            roles[column] = "time"
-            if line.dt and not column.fault:
-                times = ticks(seen)[line.rows]
-                steps, turns = np.diff(times), wraps(times) & is_count(column)
-                jumps = ~is_near(steps, usual(steps)) & ~turns & ~np.isnan(steps)
-                breaks = np.union1d(breaks, 1 + np.flatnonzero(turns))
-                if 4 * jumps.sum() <= len(jumps):
-                    line = line._replace(cuts=np.union1d(line.cuts, 1 + np.flatnonzero(jumps)))
-    for column, seen in rest.items():
-        if column in roles or column.fault:
-            continue
-        if breaks.size or is_label(column):
-            moves = 1 + np.flatnonzero(changes(seen.values[line.rows]))
-            in_runs = is_label(column) and 2 * moves.size < len(seen.values)
-            if in_runs or (0 < moves.size <= breaks.size and np.isin(moves, breaks).all()):
-                roles[column] = "trial"
-                continue
-        is_id = column.kind == Kind.NUMBER and patterns.ID_NAME.fullmatch(column.name)
-        if is_id and column not in settled and patterns.is_whole(seen.values):
-            raise _doubt(column, "is named as an id", "trial" if repeats(seen) else "")
-        if column in regular and column not in settled:
-            _require_plain(column, seen.values[line.rows], line)
-        if column.kind == Kind.TEXT:
-            roles[column] = "text"
-    return line, roles
-
-
-def _is_stray(column: Column) -> bool:
-    return bool(column.kind == Kind.NUMBER and np.isnan(column.values[:1000]).mean() > 0.9)
-
-
-def _is_second_clock(column: Column, line: Timeline, regular: bool, settled: bool) -> bool:
-    if column.kind != Kind.NUMBER or not (regular or patterns.TIME_NAME.fullmatch(column.name)):
-        return column.kind == Kind.TIME
-    values = column.values[line.rows]
-    if is_time(replace(column, values=values)):
-        steps = np.diff(np.asarray(values, float))
-        step = usual(steps)
-        steady = 2 * np.sum(is_near(steps, step) | (steps == 0)) >= len(steps)
-        wavers = np.any((steps * step < 0) & (abs(steps) < 2 * abs(step)))
-        if settled or not line.dt or (steady and not wavers):
-            return True
-        raise _doubt(column, "is named as a time, but does not keep step with the clock", "")
-    if not shows(patterns.is_counter, values):
-        return False
-    if settled or column.unnamed or not line.dt or line.clock is None:
-        return True
-    if abs(usual(np.diff(values * 1.0))) == 1 and (values.min() in (0, 1) or is_count(line.clock)):
-        return True  # It numbers the rows.
-    raise _doubt(column, "changes by even steps, as a second clock would", "time")
-
-
-def _require_plain(column: Column, values: Array, line: Timeline) -> None:
-    is_text, timed = column.kind == Kind.TEXT, line.clock is not None and not is_count(line.clock)
-    if not (is_text and timed):
-        if shows(patterns.is_id, values) and (not timed or patterns.is_whole(values)):
-            raise _doubt(column, "keeps each value for one run of rows, as an id would", "trial")
-        if shows(patterns.is_cycle, values):
-            raise _doubt(column, "repeats its values in turn, as an id would", "trial")
-    pattern = patterns.only_rises if column.unnamed else patterns.is_jittered_clock
-    if not (is_text or timed) and shows(pattern, values):
-        steps = np.diff(values * 1.0)
-        role = "time" if is_near(steps, usual(steps)).mean() >= 0.5 else ""
-        raise _doubt(column, "keeps rising, as a clock or a counter would", role)
-
-
-def _doubt(column: Column, reason: str, role: str) -> ValueError:
-    """`role` is "trial" or "time", or empty if the column would not do as the clock."""
-    name, uses = column.name, {"trial": "it tells the trials apart", "time": "it is the time"}
-    options = [f"{role}={name!r} if {uses[role]}"] if role else []
-    options += [f"exclude={name!r} to leave it out"]
-    options += [f"keep={name!r} if it is a measurement"] * (column.kind == Kind.NUMBER)
-    return ValueError(f"column {name!r} {reason}; give {', or '.join(options)}")
+def _timeline(
+    table: Table, choice: Choice, free: list[Column], time: list[Column], trials: list[Column]
+) -> Timeline:
+    """`free` are the columns that may be the clock or tell the trials, unless those are chosen."""
+    for column in (*time, *trials):
+        if column.values is None or (column in time and column.kind in (Kind.TEXT, Kind.EMPTY)):
+            raise ValueError(f"column {column.name!r} holds no times or trials")
+    times = [] if choice.time is False else clocks([c for c in free if c not in trials])
+    if time:
+        times = [c for c in times if c.name == time[0].name] or time
+    if choice.paired:
+        clock = next((c for c in times if not c.fault), None)
+        if clock and not (time or clock.is_index or clock.unnamed or is_time(clock)):
+            raise doubt(clock.name, "might be a clock or a counter", "time")
+        return Timeline(clock=clock)
+    labels = trials if trials or choice.trial is False else None
+    line = find_timeline(table, free, times, labels, choice.dt)
+    if not time and line.clock and (line.cuts.size or not isinstance(line.rows, slice)):
+        require_no_wraps(line.clock, trials or list(filter(is_label, free)))
+    return line
 
 
 def _months(channels: list[Column], line: Timeline) -> list[Column]:
@@ -226,7 +121,7 @@ def _recording(
     names = tuple(column.name for column in chosen)
     named = not all(column.unnamed for column in chosen)
     line = line._replace(dt=line.dt or table.dt)
-    return Recording(values, names, named, line, table.pandas_index, notes, table.row_numbers)
+    return Recording(values, names, named, line, None, notes, table.row_numbers)
 
 
 def _chosen(keys: Sequence[Key], columns: list[Column], option: str) -> list[Column]:

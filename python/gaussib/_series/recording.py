@@ -66,6 +66,8 @@ class Recording:
     row_numbers: Sequence[int] = Table.row_numbers
     target: "Recording | None" = None
     """The columns that were chosen as the target."""
+    unchosen: Sequence[str] = ()
+    """The channels that the user did not ask for by name."""
 
     @property
     def trials(self) -> Any:

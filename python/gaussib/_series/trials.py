@@ -10,6 +10,7 @@ import numpy as np
 
 from gaussib._arguments import Array, real_array
 from gaussib._dask import is_delayed
+from gaussib._series.doubt import doubt
 from gaussib._series.objects import library_of, recording_of
 from gaussib._series.recording import Clock, Recording, aligned
 from gaussib._series.table import Choice
@@ -195,9 +196,27 @@ def _of_parts(parts: list[Any], name: str, names: Names, listed: bool) -> Trials
             trials.items = items
         else:
             trials.items.extend(items)
+    if len(trials) > 1 and isinstance(parts[0], Recording):
+        _require_no_id(parts[0], trials)
     trials.listed = listed
     trials.single = not (listed or trials.is_stacked) and len(trials) == 1
     return trials
+
+
+def _require_no_id(first: Recording, trials: Trials) -> None:
+    """A column that is constant in one table shows as an id only beside the others."""
+    are_tables = all(
+        isinstance(p, Recording) and p.channels == first.channels for p in trials.parts
+    )
+    for name in first.unchosen if are_tables else ():
+        place, levels = first.channels.index(name), set()
+        for column in (t[:, place] for t in trials.items if len(t)):
+            if column[0] != column[-1] or (column != column[0]).any():
+                break
+            levels.add(float(column[0]))
+        else:
+            if len(levels) > 1:
+                raise doubt(name, "is constant within each trial, as an id would be")
 
 
 def is_table(value: Any) -> bool:

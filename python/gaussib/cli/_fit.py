@@ -19,6 +19,7 @@ from gaussib._io.layout import ReadOptions
 from gaussib._io.read import read_recording
 from gaussib._series.recording import Recording
 from gaussib._series.table import Choice
+from gaussib._series.trials import as_trials
 from gaussib.cli._code import Files, code_name, write_code
 from gaussib.cli._parser import DELIMITERS
 from gaussib.cli._report import check_output, report
@@ -98,6 +99,7 @@ def _read(options: Namespace) -> Files:
             recording = read_recording(path, reading, choice)
             files.append((path, replace(recording, named=True)))
             _require_alike(*files[0], *files[-1])
+        as_trials([recording for _, recording in files])
     except ValueError as error:
         raise ValueError(_KEYWORD.sub(_as_option, str(error))) from None
     return files
