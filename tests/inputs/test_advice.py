@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import xarray as xr
 
 import gaussib as gb
 from gaussib.cli import main
@@ -152,6 +153,39 @@ def test_a_ramp_among_paired_samples_is_not_dropped():
         gb.fit(frame[["dose", "a"]], frame.b, **paired)
     chosen = gb.read(frame[["dose", "a"]], keep="dose")
     assert gb.fit(chosen, frame.b, **paired).channels == ("dose", "a")
+
+
+def save_sheets(path):
+    with pd.ExcelWriter(path) as book:
+        for name in AB:
+            PLAIN[name].to_excel(book, sheet_name=name)
+
+
+def save_netcdf(path):
+    xr.Dataset({"a": ("time", PLAIN.a), "b": ("step", PLAIN.b)}).to_netcdf(path)
+
+
+@pytest.mark.filterwarnings("ignore:numpy.ndarray size changed")
+@pytest.mark.parametrize(
+    ("name", "save", "option"),
+    [
+        ("a.xlsx", save_sheets, "sheet"),
+        ("a.nc", save_netcdf, "variable"),
+        ("a.npz", lambda path: np.savez(path, a=PLAIN.a, b=PLAIN.b[:99]), "variable"),
+    ],
+)
+def test_a_choice_among_several(name, save, option, tmp_path, capsys):
+    save(path := tmp_path / name)
+    assert f"choose with --{option} among a" in run(capsys, path)
+    assert run(capsys, path, f"--{option} a")["information"] == textbook(PLAIN.a).information
+    assert gb.read(path, **{option: "a"}).channels == ("a",)
+
+
+def test_time_along_the_rows(tmp_path, capsys):
+    np.save(path := tmp_path / "a.npy", PLAIN.to_numpy().T)
+    assert OPTION.findall(run(capsys, path)) == ["--transpose", "--no-transpose"]
+    assert run(capsys, path, "--transpose")["windows"] == EVEN
+    assert [gb.read(path, **option).values.shape for option in keywords(path)] == [(N, 2), (2, N)]
 
 
 def test_an_encoding_is_advised_only_for_text(tmp_path):

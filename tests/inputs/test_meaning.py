@@ -188,7 +188,7 @@ def test_a_target_is_aligned_by_time():
     assert_same(textbook(x[:-20], y[20:].drop(HOURS[100])[::-1]), expected)
     paired = {"past": 1, "future": 1, "lag": 0}
     assert_same(textbook(x, shuffled(y), **paired), textbook(Z[:, 0], Z[:, 1], **paired))
-    seconds = x.set_axis(STEPS * 0.1)[:-20], y.set_axis(STEPS / 10)[20:]
+    seconds = x.set_axis(STEPS * 0.1).iloc[:-20], y.set_axis(STEPS / 10).iloc[20:]
     assert_same(textbook(*seconds), textbook(Z[20:-20, 0], Z[20:-20, 1]))
 
 
@@ -215,6 +215,11 @@ def test_indexes_that_cannot_be_matched_are_refused(x, y):
     with pytest.raises(ValueError, match=r"series and target have different .* pass arrays"):
         textbook(x, y)
     assert textbook(x.to_numpy(), y.to_numpy()).windows == len(x) - 3
+
+
+def test_indexes_may_be_aligned_as_the_message_says():
+    x, y = PLAIN.a[1:].align(PLAIN.b[:-1], join="inner", axis=0)
+    assert_same(textbook(x, y), textbook(Z[1:-1, 0], Z[1:-1, 1]))
 
 
 def test_paired_samples_need_no_order():

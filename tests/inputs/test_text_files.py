@@ -52,6 +52,7 @@ SAME = {
     "many empty rows at the end": CLEAN + ",,\n" * 200,
     "a footer": CLEAN + "Source: made up\n",
     "a remark of two lines": FRAME.assign(note=["one\ntwo, three", *[""] * 399]).to_csv(),
+    "a blank line after each": CLEAN.replace("\n", "\r\r\n"),
     "spacer": CLEAN.replace("\n1700,", "\n,,\n1700,"),
     "total": CLEAN + "Total,1.5,2.5\n",
     "index": FRAME.to_csv(),

@@ -104,7 +104,7 @@ def read_table(path: Path, options: ReadOptions) -> Table:
     suffix = path.name.lower().removesuffix(".gz") if ".fif" in path.suffixes else path.name.lower()
     reader = _READERS.get(Path(suffix).suffix, read_text)
     table = reader(path, options)
-    if table.row_numbers == Table.row_numbers:
+    if table.row_numbers is Table.row_numbers:
         table.row_numbers = table.row_numbers[1:]
     if reader in (read_text, read_workbook, _read_parquet):
         if not table.columns or not len(table.columns[0]):

@@ -73,14 +73,12 @@ def _as_utf8(path: Path, encoding: str) -> Any:
 def _table(body: Any, delimiter: str, layout: Layout, options: ReadOptions) -> Table:
     """Irregular rows are first written again as regular ones."""
     numbers: Any = range(layout.first_row, layout.first_row + len(body) + 1)
-    parsed = None
+    parsed, width = None, len(layout.names)
     with suppress(ValueError):
-        parsed = _parse(
-            _squeezed(body) if delimiter == _SPACES else body, delimiter, layout, options
-        )
+        text = _squeezed(body) if delimiter == _SPACES else body
+        parsed = _parse(text, delimiter, layout, options)
     if parsed is None or _hides_irregular_rows(parsed):
         numbers, lines, comments = [], [], []
-        width = len(layout.names)
         for row in _rows(_lines(body), delimiter, layout.first_row):
             if row.comment:
                 comments.append(row.number)
@@ -92,6 +90,9 @@ def _table(body: Any, delimiter: str, layout: Layout, options: ReadOptions) -> T
                 f"skipped {counted(len(comments), 'comment')}, from row {comments[0]}"
             )
         parsed = _parse("".join(lines).replace("\r", "").encode(), _UNIT_SEPARATOR, layout, options)
+    elif width > 1 and all(column.null_count for column in parsed.columns):
+        is_filled = np.array([line != b"" for line in bytes(text).splitlines()])
+        parsed, numbers = parsed.filter(is_filled), layout.first_row + np.flatnonzero(is_filled)
     table = Table.of_arrow(parsed)
     table.names, table.notes, table.row_numbers = layout.names, layout.notes, numbers
     table.decimal, table.semicolons = layout.decimal, delimiter == ";"
@@ -118,11 +119,9 @@ def _parse(text: Any, delimiter: str, layout: Layout, options: ReadOptions) -> A
 
 
 def _hides_irregular_rows(parsed: Any) -> bool:
-    """A blank line, a comment, a quotation that is not plain, or bytes that are no text."""
+    """A comment, a quotation that is not plain, or bytes that are no text."""
     texts = [column for column in parsed.columns if column.type == "string"]
     if any(column.type == "binary" for column in parsed.columns):
-        return True
-    if parsed.num_columns > 1 and all(column.null_count for column in parsed.columns):
         return True
     if not texts:
         return False

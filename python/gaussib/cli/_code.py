@@ -1,7 +1,6 @@
 """Writes the code's time series, a row for each window, dated by its newest sample."""
 
-import csv
-import io
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -87,6 +86,4 @@ def _field(cell: str | float) -> str:
         return str(cell).removesuffix(".0")
     if cell.lstrip().startswith(("=", "+", "-", "@")) and not is_value(cell):
         cell = f"'{cell}"
-    text = io.StringIO()
-    csv.writer(text).writerow([cell])
-    return text.getvalue().removesuffix("\r\n")
+    return '"{}"'.format(cell.replace('"', '""')) if re.search(r'[",\r\n]', cell) else cell
