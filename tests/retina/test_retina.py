@@ -1,5 +1,6 @@
 import pickle
 
+import dask.array
 import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
@@ -230,3 +231,49 @@ def test_efficient_coding_is_the_best_use_of_its_power():
     assert loss(matrix) == pytest.approx(minimize(loss, np.eye(5).ravel()).fun, abs=1e-6)
     white = retina.hypotheses(ib, rate=5, sensor_var=0)["efficient coding"].filters[..., 0]
     np.testing.assert_allclose(white @ ib.cov_x @ white.T, 3 * np.eye(5), atol=1e-9)
+
+
+def cells_of(trials):
+    """As MATLAB's row of cells is loaded."""
+    row = np.empty((1, len(trials)), object)
+    row[0, :] = trials
+    return row
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        iter,
+        cells_of,
+        dask.delayed(lambda trials: trials),
+        lambda trials: [dask.delayed(np.copy)(trial) for trial in trials],
+        lambda trials: [dask.array.from_array(np.ma.fix_invalid(trial), 70) for trial in trials],
+    ],
+)
+def test_every_kind_of_series_gives_the_same_cell(form):
+    rng = np.random.default_rng(0)
+    stimuli = [rng.standard_normal((length, 2)) for length in (300, 200)]
+    counts = [rng.poisson(np.exp(trial[:, 0])) for trial in stimuli]
+    stimuli[0][50] = np.nan
+    for whiten in True, False:
+        expected = gb.retina.spike_triggered_average(stimuli, counts, past=3, whiten=whiten)
+        found = gb.retina.spike_triggered_average(
+            form(stimuli), form(counts), past=3, whiten=whiten
+        )
+        np.testing.assert_allclose(found, expected)
+    cell = gb.retina.LinearNonlinear.fit(stimuli, counts, past=3)
+    np.testing.assert_allclose(
+        np.hstack(cell.predict(form(stimuli))), np.hstack(cell.predict(stimuli))
+    )
+
+
+def test_a_movie_from_a_file_is_a_stimulus(tmp_path):
+    rng = np.random.default_rng(0)
+    frames = rng.standard_normal((400, 2, 3))
+    counts = rng.poisson(np.exp(frames[:, 0, 1]))
+    np.save(tmp_path / "movie.npy", frames)
+    found = gb.retina.spike_triggered_average(
+        gb.movies.read(tmp_path / "movie.npy"), counts, past=2
+    )
+    np.testing.assert_array_equal(found, gb.retina.spike_triggered_average(frames, counts, past=2))
+    assert np.unravel_index(found.argmax(), found.shape) == (0, 0, 1)

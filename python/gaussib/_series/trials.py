@@ -124,7 +124,7 @@ def as_trials(
         return _of_parts([_part(series, name, names, choice)], name, names, listed=False)
     if hasattr(series, "sample_shape"):
         return Trials(series, name, getattr(series, "names", names))
-    if isinstance(series, Iterator) or _is_array_of_arrays(series):
+    if isinstance(series, Iterator) or is_array_of_arrays(series):
         series = list(series.flat if isinstance(series, np.ndarray) else series)
     if isinstance(series, Sequence) and not isinstance(series, str | bytes) and _nests(series):
         parts = []
@@ -234,7 +234,7 @@ def _is_list_of_arrays(item: Any) -> bool:
     )
 
 
-def _is_array_of_arrays(series: Any) -> bool:
+def is_array_of_arrays(series: Any) -> bool:
     """As MATLAB's cells are, in a row or a column."""
     is_of_objects = isinstance(series, np.ndarray) and series.dtype.hasobject and series.ndim > 0
     return is_of_objects and 0 < series.size == max(series.shape) and np.ndim(series.flat[0]) > 0

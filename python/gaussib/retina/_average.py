@@ -1,17 +1,19 @@
 """Spike-triggered averages."""
 
 import math
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from gaussib._arguments import Array, integer, real_array
 from gaussib._core import learning
+from gaussib._dask import is_delayed
 from gaussib._learning.limits import non_negative
 from gaussib._recordings import Moments
 from gaussib._series.outliers import Outliers, warn_of
 from gaussib._series.screening import Missing, OutlierPolicy, Screening, screened
-from gaussib._series.trials import Trials, is_table, loaded_pair
+from gaussib._series.trials import Trials, is_array_of_arrays, is_table, loaded_pair
 
 _RIDGES = np.geomspace(1e-10, 1e3, 131)
 
@@ -28,17 +30,17 @@ class Experiment(NamedTuple):
     @classmethod
     def of(cls, stimulus: Any, spikes: Any, screening: Screening) -> "Experiment":
         """Warns the caller's caller of outliers."""
-        if holds_tables(stimulus) or holds_tables(spikes):
-            is_movie = not is_table(stimulus) and is_table(spikes) and np.ndim(stimulus) > 2
-            x, y = loaded_pair([stimulus] if is_movie else stimulus, spikes)
-            stimulus, spikes = stretches(x, stimulus), stretches(y or x, spikes)
-        elif not is_list_of_trials(spikes):
-            stimulus, spikes = real_array("stimulus", stimulus), real_array("spikes", spikes)
-            wide = spikes.ndim == 2 and spikes.shape[1] > spikes.shape[0]
-            if spikes.ndim < 3 and not (wide and stimulus.shape[:2] == spikes.shape):
-                stimulus, spikes = [stimulus], [spikes]
-        stimuli = [np.atleast_1d(real_array("stimulus", trial)) for trial in stimulus]
-        counts = [np.atleast_1d(real_array("spikes", trial)) for trial in spikes]
+        stimulus, spikes = loaded("stimulus", stimulus), loaded("spikes", spikes)
+        is_stack = isinstance(spikes, list) or len(getattr(spikes, "shape", ())) > 2
+        if isinstance(spikes, np.ndarray) and spikes.ndim == 2 and len(spikes) < spikes.shape[1]:
+            is_stack = getattr(stimulus, "shape", ())[:2] == spikes.shape
+        # A sample may have any axes, so an array is listed as its trials.
+        listed = [
+            ([*side] if is_stack else [side]) if isinstance(side, np.ndarray) else side
+            for side in (stimulus, spikes)
+        ]
+        x, y = loaded_pair(listed[0], listed[1])
+        stimuli, counts = stretches(x, stimulus), stretches(y or x, spikes)
         lengths = [len(trial) for trial in stimuli], [len(trial) for trial in counts]
         if lengths[0] != lengths[1] or not counts:
             raise ValueError(
@@ -74,20 +76,25 @@ def _require_spikes(activity: Array) -> None:
         raise ValueError(f"cells {silent} have no spikes, or a constant count; leave them out")
 
 
-def holds_tables(value: Any) -> bool:
-    return any(map(is_table, value[:1] if isinstance(value, list | tuple) else [value]))
+def loaded(name: str, value: Any) -> Any:
+    """A table, an array of numbers, or a list of those, which are trials."""
+    if is_delayed(value):
+        value = value.compute()
+    if is_table(value):
+        return value
+    if isinstance(value, Iterator) or is_array_of_arrays(value):
+        value = list(getattr(value, "flat", value))
+    first = value[0] if isinstance(value, Sequence) and len(value) > 0 else 0
+    if is_delayed(first) or is_table(first) or np.ndim(first) > 0:
+        return [loaded(name, trial) for trial in value]
+    return np.atleast_1d(real_array(name, value))
 
 
 def stretches(trials: Trials, given: Any) -> list[Array]:
     """With each sample shaped as it was given, so that a pandas Series has no axis of channels."""
-    first = given[0] if isinstance(given, list | tuple) else given
-    flat = getattr(first, "ndim", 2) == 1
-    shape = () if flat else trials.sample_shape
-    return [a if shape is None else a.reshape(len(a), *shape) for a in trials.arrays()]
-
-
-def is_list_of_trials(value: Any) -> bool:
-    return isinstance(value, list | tuple) and len(value) > 0 and np.ndim(value[0]) > 0
+    first = given[0] if isinstance(given, list) else given
+    arrays = [real_array(trials.name, trial) for trial in trials]
+    return [a.reshape(len(a)) for a in arrays] if getattr(first, "ndim", 2) == 1 else arrays
 
 
 def _flat(trials: list[Array]) -> list[Array]:

@@ -12,7 +12,7 @@ from gaussib._series.fills import NO_FILL_VALUES, FillValues
 from gaussib._series.screening import Missing, OutlierPolicy, Screening
 from gaussib._series.trials import as_trials, is_table
 from gaussib._state import State, Stateful
-from gaussib.retina._average import Experiment, is_list_of_trials, stretches, whitened
+from gaussib.retina._average import Experiment, loaded, stretches, whitened
 
 _HIGHEST_RATE = 1e18  # NumPy draws counts as 64-bit integers.
 
@@ -104,12 +104,13 @@ class LinearNonlinear(Stateful, kind="linear_nonlinear"):
 
         It is NaN where the filter reaches before a trial's start or into a gap.
         """
+        stimulus = loaded("stimulus", stimulus)
         if is_table(stimulus):
             given = as_trials(stimulus, "stimulus")
             return rejoined(given, [self.predict(each) for each in stretches(given, stimulus)])
-        if is_list_of_trials(stimulus):
+        if isinstance(stimulus, list):
             return [self.predict(trial) for trial in stimulus]
-        samples, past = real_array("stimulus", stimulus), len(self.filter)
+        samples, past = stimulus, len(self.filter)
         axes = samples.ndim - self.mean.ndim
         if self.mean.ndim == 0 and samples.ndim > 1 and samples.shape[-1] == 1:
             return self.predict(samples[..., 0])
@@ -129,12 +130,14 @@ class LinearNonlinear(Stateful, kind="linear_nonlinear"):
     def simulate(self, stimulus: Any, rng: Seed) -> Any:
         """Poisson counts around `predict`, with its NaN, which fitting takes as gaps."""
         generator = np.random.default_rng(rng)
-        if is_list_of_trials(stimulus):
-            return [self.simulate(trial, generator) for trial in stimulus]
         rates = self.predict(stimulus)
         if self.rates.max() > _HIGHEST_RATE:
             raise ValueError(f"rates must be below {_HIGHEST_RATE:g} spikes a bin to be simulated")
-        return generator.poisson(np.fmax(rates, 0)) + 0 * rates
+
+        def draw(means: Array) -> Array:
+            return np.asarray(generator.poisson(np.fmax(means, 0)) + 0 * means)
+
+        return [*map(draw, rates)] if isinstance(rates, list) else draw(rates)
 
     def __repr__(self) -> str:
         return (
