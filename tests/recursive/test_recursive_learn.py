@@ -73,6 +73,13 @@ def test_against_a_window_more_rate_may_not_help():
     assert gb.learn_recursive(process, states=1, rate=1, past=4).relevance < found.relevance
 
 
+def test_the_best_filter_may_have_the_rate_as_its_ceiling():
+    process = gb.fractional_noise(0.6528874367173664, sensor_var=0.3)
+    for seed in range(16):
+        found = gb.learn_recursive(process, states=1, lag=3, past=4, rate=2, order=8, rng=seed)
+        assert_allclose(found.rate, 2, atol=1e-6)
+
+
 def test_a_path_matches_single_searches_in_the_order_given(noisy):
     betas = [30, 1.1, 3, 10, 1000]
     path = gb.learn_recursive(noisy, beta=betas)

@@ -84,7 +84,7 @@ struct Stages {
   bool polish(Place& place) const {
     constexpr double kSettled = 1e-6;
     for (Index left = options.max_iterations; left > 0;) {
-      const Lbfgs end = descend(search, {place.point}, 1e-9 * scale, left)[0];
+      const Lbfgs end = descend(search, {place.point}, 5e-9 * scale, left)[0];
       const double gain = place.value - end.value();
       place = {end.point(), end.value()};
       left -= std::max<Index>(end.steps(), 1);
@@ -122,8 +122,10 @@ LearnedRecursiveFilter result_at(const Search& search, const Vector& point, bool
   try {
     RecursiveFilter filter = search.filter(point);
     const double beta = at_beta ? target.value : search.beta(point);
-    // Against a window the rate has a ceiling, and that of the best filter may be lower.
-    if (!at_beta && (beta < kInfinity || target.value > kScorableRate)) {
+    // Against a window the rate has a ceiling, and that of the best filter may be lower, or
+    // may be the rate itself to rounding.
+    if (!at_beta && (target.value > kScorableRate ||
+                     problem.state().covariances_of(filter).scale_for_rate(target.value).second)) {
       filter = problem.at_rate(filter, Rate(target.value));
     }
     return {filter, problem.score(filter), beta, converged};

@@ -182,8 +182,9 @@ class _OptimalFamily:
         )
         correlations = ib.correlations[..., : self._modes]
         resolved = correlations > 1e-7 * correlations[..., :1]
-        betas = np.where(resolved, ib.critical_betas[..., : self._modes], 0)
-        onsets = np.moveaxis(ib.encoder(beta=np.moveaxis(betas, -1, 0)).rate, 0, -1)
+        rates = ib.curve(beta=np.where(resolved, ib.critical_betas[..., : self._modes], 0)).rate
+        own = np.arange(noise.size)  # The curve pairs every problem with every problem's β.
+        onsets = rates.reshape(noise.size, noise.size, -1)[own, own].reshape(resolved.shape)
         active = resolved & (onsets < self._max_rate)
         columns = np.swapaxes(ib.leading_vectors(self._modes) * active[..., None], -1, -2)
         return columns, (onsets * active).max(axis=-1)
