@@ -13,6 +13,7 @@ from gaussib._series.cells import CLOCK, is_time
 
 DAY = 86_400
 _TRIED = 2000  # dates, spread over the column, on which each form is tried
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ][\d:]{5,8}(?:\.\d{1,9})?)?")
 _DOTTED = re.compile(r"([01]?\d|2[0-3])\.([0-5]\d)\.([0-5]\d)")
 
 
@@ -56,6 +57,9 @@ def spelled_times(texts: list[str], after_date: bool) -> Array:
         texts = [text.replace(".", ":") for text in texts]
     if CLOCK.fullmatch(next(filter(None, texts))):
         return np.rint([1e6 * _clock_seconds(text) for text in texts]).astype("m8[us]")
+    if all(map(_ISO.fullmatch, filter(None, texts))):  # They need no pandas.
+        with suppress(ValueError):
+            return np.array(texts, "datetime64")
     return _dates(texts)
 
 
