@@ -47,8 +47,10 @@ def members(cls: type, listed: list[type]) -> Iterator[str]:
     """Those of the class and of its bases that have no section of their own."""
     inherited = {name for base in cls.__mro__[1:] if base in listed for name in dir(base)}
     names = [name for base in cls.__mro__ if is_ours(base) for name in vars(base)]
+    fields = getattr(cls, "__dataclass_fields__", {})
+    hidden = inherited | {name for name, field in fields.items() if not field.repr}
     for name in dict.fromkeys(names):
-        if not name.startswith("_") and name not in inherited:
+        if not name.startswith("_") and name not in hidden:
             member = getattr(cls, name)
             is_method = inspect.isfunction(member) or inspect.ismethod(member)
             if not is_method or is_ours(member):

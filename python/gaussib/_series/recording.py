@@ -51,22 +51,22 @@ class Clock(NamedTuple):
 
 @dataclass(eq=False, repr=False)
 class Recording:
-    """What `gaussib.read` made of a file or a table. Every call that takes a series takes it."""
+    """A series for any call, from `gaussib.read`, with its `channels`, `notes` and any `target`."""
 
     values: Any
     """(rows, channels) in the table's own order, or (trials, rows, channels)."""
     channels: tuple[str, ...]
-    named: bool = True
+    named: bool = field(default=True, repr=False)
     """Whether the names are the table's own, rather than "column 1" and so on."""
     timeline: Timeline = field(default_factory=Timeline)
-    index: Any = None
+    index: Any = field(default=None, repr=False)
     """pandas' index, by which rows are matched with a target's."""
     notes: list[str] = field(default_factory=list)
     """What was decided, in words."""
-    row_numbers: Sequence[int] = Table.row_numbers
-    target: "Recording | None" = None
+    row_numbers: Sequence[int] = field(default=Table.row_numbers, repr=False)
+    target: "Recording | None" = field(default=None, repr=False)
     """The columns that were chosen as the target."""
-    unchosen: Sequence[str] = ()
+    unchosen: Sequence[str] = field(default=(), repr=False)
     """The channels that the user did not ask for by name."""
 
     @property
