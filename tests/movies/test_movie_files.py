@@ -1,5 +1,6 @@
 import pickle
 import socketserver
+import sys
 import threading
 
 import av
@@ -178,6 +179,18 @@ def test_a_tiff_that_was_written_in_parts(tmp_path, frames):
     for part in frames[:10], frames[10], frames[11:]:
         tifffile.imwrite(tmp_path / "a.tif", part, append=True)
     np.testing.assert_array_equal(read(tmp_path / "a.tif"), frames)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs sparse files")
+def test_a_tiff_too_large_for_memory_is_refused_at_once_and_read_in_parts(tmp_path):
+    path = tmp_path / "a.tif"  # A sparse file of 1 TB.
+    shape = (2**18, 2048, 2048)
+    tifffile.imwrite(
+        path, shape=shape, dtype="u1", imagej=True, truncate=True, metadata={"axes": "TYX"}
+    )
+    with pytest.raises(ValueError, match=r"262144 frames.*start and stop"):
+        read(path)
+    assert read(path, start=2**17, stop=2**17 + 2).shape == (2, 2048, 2048)
 
 
 def test_a_palette_is_looked_up(tmp_path, frames):

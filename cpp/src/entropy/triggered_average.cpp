@@ -48,6 +48,7 @@ TriggeredAverage triggered_average(const std::vector<StackView>& stimuli,
           stimulus.middleRows(begin, end - begin).rowwise() - level;
     });
     std::vector<Index> offsets;
+    offsets.reserve(static_cast<std::size_t>(channels));
     for (Index channel = 0; channel < channels; ++channel) offsets.push_back(channel * length);
     const WindowMatrix x({samples.data(), stimulus.size()}, offsets, past, runs);
     products += x.adjoint(cells + 1, [&](const WindowMatrix::Piece& piece, View weights) {

@@ -173,7 +173,7 @@ LearnedRecursiveFilter learn_recursive(const RecursiveProblem& problem, Target t
   if (best.dimension() == 0 || best.relevance() == 0) return silence(true);
 
   // The bound's encoder sets the units of the gain and of the objective, and the starts' rate.
-  const Vector alphas = best.alphas();
+  const Vector& alphas = best.alphas();
   const Vector nats = alphas.array().square().log1p();
   const auto leading = [&](Index count) { return nats.head(std::min(count, nats.size())); };
   const double rate = 0.5 / kLn2 * leading(states * problem.state().outputs).sum();

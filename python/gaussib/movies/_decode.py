@@ -70,33 +70,40 @@ def image_frames(file: Path) -> Iterator[Array]:
                 raise EOFError(f"it ends after {page + 1} frames")
 
 
+def tiff_length(file: Path) -> int:
+    """How many pages a TIFF says that it has. ImageJ lists only the first of a stack above 4 GB."""
+    tifffile = require("tifffile", "movies")
+    with file.open("rb") as handle, _reading_tiff(file):
+        return _declared_pages(tifffile.TiffFile(handle))
+
+
 def tiff_frames(file: Path) -> Iterator[Array]:
     tifffile = require("tifffile", "movies")
     with file.open("rb") as handle:
-        with _reading(file, "a TIFF", Exception), _raising_logged_errors("tifffile"):
+        with _reading_tiff(file):
             tiff = tifffile.TiffFile(handle)
-            first, pages = tiff.series[0], len(tiff.pages)
-            declared = (tiff.imagej_metadata or {}).get("images", 0)
-            if pages < declared and not (first.is_truncated or first.is_multifile):
-                raise EOFError(f"it lists {pages} of its {declared} pages")
-        if mixture := _mixture(tiff):
+            first, pages, mixture = tiff.series[0], len(tiff.pages), _mixture(tiff)
+            if pages < _declared_pages(tiff) and not (first.is_truncated or first.is_multifile):
+                raise EOFError(f"it lists {pages} of its {_declared_pages(tiff)} pages")
+        if mixture:
             raise ValueError(
                 f"{file} holds {mixture}, not one series of grey or RGB frames; choose (time, "
                 f"height, width) from tifffile.imread(path), and pass that to patches"
             )
-        with _reading(file, "a TIFF", Exception):
-            # ImageJ lists only the first page of a stack above 4 GB.
-            whole = first.asarray(out="memmap") if first.is_truncated else None
-            for index in range(pages):
+        for index in range(pages):
+            with _reading_tiff(file):
                 page = tiff.pages[index].aspage()
-                pixels = (page.asarray() if whole is None else whole).reshape(-1, *page.shaped)
+                pixels = first.asarray(out="memmap") if first.is_truncated else page.asarray()
                 # From (pages, planar samples, depth, height, width, interleaved samples).
-                frames = np.moveaxis(pixels, 1, -1).reshape(
-                    -1, *page.shaped[2:4], page.samplesperpixel
-                )
+                frames = np.moveaxis(pixels.reshape(-1, *page.shaped), 1, -1)
+                frames = frames.reshape(-1, *page.shaped[2:4], page.samplesperpixel)
                 if page.photometric == tifffile.PHOTOMETRIC.PALETTE and not tiff.is_imagej:
                     frames = (page.colormap.T >> 8).astype(np.uint8)[frames[..., 0]]
-                yield from frames if frames.shape[-1] > 2 else frames[..., 0]
+            yield from frames if frames.shape[-1] > 2 else frames[..., 0]
+
+
+def _declared_pages(tiff: Any) -> int:
+    return int(max(len(tiff.pages), (tiff.imagej_metadata or {}).get("images", 0)))
 
 
 def _mixture(tiff: Any) -> str:
@@ -117,9 +124,9 @@ def _mixture(tiff: Any) -> str:
 
 
 @contextmanager
-def _raising_logged_errors(name: str) -> Iterator[None]:
-    """tifffile only logs that the list of pages breaks off, and goes on with those before."""
-    logger, thread, errors = logging.getLogger(name), threading.get_ident(), []
+def _reading_tiff(file: Path) -> Iterator[None]:
+    """tifffile only logs some damage, such as a list of pages that breaks off, and goes on."""
+    logger, thread, errors = logging.getLogger("tifffile"), threading.get_ident(), []
 
     def passes(record: logging.LogRecord) -> bool:
         if is_error := record.thread == thread and record.levelno >= logging.ERROR:
@@ -128,11 +135,12 @@ def _raising_logged_errors(name: str) -> Iterator[None]:
 
     logger.addFilter(passes)
     try:
-        yield
+        with _reading(file, "a TIFF", Exception):
+            yield
+            if errors:
+                raise EOFError(errors[0])
     finally:
         logger.removeFilter(passes)
-    if errors:
-        raise EOFError(errors[0])
 
 
 @contextmanager

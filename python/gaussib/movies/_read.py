@@ -20,6 +20,7 @@ from gaussib.movies._decode import (
     array_frames,
     image_frames,
     tiff_frames,
+    tiff_length,
     video_frames,
     video_length,
 )
@@ -139,6 +140,8 @@ def _stated_length(file: Path) -> int:
     """About how many frames a file has, as far as that is quickly known."""
     if file.suffix.lower() == ".npy":
         return len(array_frames(file))
+    if file.suffix.lower() in TIFF_SUFFIXES:
+        return tiff_length(file)
     return 1 if file.suffix.lower() in IMAGE_SUFFIXES else video_length(file)
 
 
