@@ -35,6 +35,7 @@ bench: .venv/installed .venv/group-bench
 
 accuracy: .venv/installed .venv/group-test
 	$(BIN)/python tests/campaigns/accuracy.py --write
+	$(BIN)/python tests/campaigns/battery.py --write
 	$(BIN)/python tests/campaigns/correction.py
 
 large: .venv/installed .venv/group-test

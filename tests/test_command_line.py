@@ -164,7 +164,7 @@ def test_a_name_is_no_formula(run, tmp_path):
 
 def test_noise_gives_no_modes_and_an_empty_code(run):
     np.save("noise.npy", np.random.default_rng(0).standard_normal((2000, 3)))
-    assert "no mode stands out" in run("fit noise.npy --past 4 --future 4 --out o")
+    assert "No mode can be told from noise" in run("fit noise.npy --past 4 --future 4 --out o")
     assert np.load("o/code.npy").shape == (1997, 0)
 
 

@@ -32,6 +32,5 @@ def test_no_layer_uses_a_later_one(folder, files, pattern, order):
         for path in (ROOT / folder).glob(files)
         for used in re.findall(pattern, path.read_text("utf-8"), re.MULTILINE)
     }
-    uses.discard(("moments", "estimate"))  # Moments::bottleneck() is the way into the estimate.
     assert len(uses) > len(layers)
     assert [(a, b) for a, b in uses if layers.index(b) > layers.index(a)] == []

@@ -103,7 +103,7 @@ def test_a_flipped_bit_is_refused(ib, saved):
     ("changes", "message"),
     [
         ({VERSION_KEY: None}, "not saved by gaussib"),
-        ({VERSION_KEY: FORMAT_VERSION + 1}, "newer format 2"),
+        ({VERSION_KEY: FORMAT_VERSION + 1}, f"newer format {FORMAT_VERSION + 1}"),
         ({VERSION_KEY: "one"}, "damaged"),
         ({KIND_KEY: "hologram"}, "unknown kind 'hologram'"),
         ({"vectors": None}, "lacks the entry 'vectors'"),

@@ -54,7 +54,7 @@ py::tuple average(const std::vector<py::array>& stimuli, const std::vector<py::a
 /// The samples of a window before its present, and after it.
 std::pair<Index, Index> reach(Index past, Index future, Index lag) {
   const Windows windows{past, future, lag};
-  windows.validate();
+  validate(windows);
   const Index before = windows.first_x() + past - 1;
   return {before, windows.span() - 1 - before};
 }

@@ -1,10 +1,11 @@
-// gaussib._core.recordings. Its caller keeps two threads from using one Moments at once.
-#include "gaussib/recordings.hpp"
-
+// gaussib._core.recordings. Its caller keeps two threads from using one object at once.
 #include <optional>
 
 #include "arrays.hpp"
+#include "estimate/estimate.hpp"
+#include "estimate/problem.hpp"
 #include "module.hpp"
+#include "moments/running_sums.hpp"
 
 namespace gaussib::python {
 namespace {
@@ -25,97 +26,132 @@ std::vector<Samples> samples_of(const Arrays& arrays) {
   return all;
 }
 
-/// `targets` and `weights` may be empty.
+/// All but `series` may be empty.
 std::vector<Trial> trials_of(const Arrays& series, const Arrays& targets,
-                             const std::vector<double>& weights) {
+                             const std::vector<double>& weights, const std::vector<Index>& groups) {
   const std::vector<Samples> x = samples_of(series);
   const std::vector<Samples> y = samples_of(targets);
   std::vector<Trial> trials;
   trials.reserve(x.size());
   for (std::size_t i = 0; i < x.size(); ++i) {
-    trials.push_back({x[i], y.empty() ? Samples{} : y.at(i), weights.empty() ? 1 : weights.at(i)});
+    trials.push_back({x[i], y.empty() ? Samples{} : y.at(i), weights.empty() ? 1 : weights.at(i),
+                      groups.empty() ? kOwnGroup : groups.at(i)});
   }
   return trials;
 }
 
 /// Returns the peak of the new samples, as Summary::take_peak().
-double add(Moments& moments, const Arrays& series, const Arrays& targets,
-           const std::vector<double>& weights, bool continues, std::optional<double> redundancy,
-           bool must_finish, int threads) {
-  const std::vector<Trial> trials = trials_of(series, targets, weights);
+double add(RunningSums& sums, const Arrays& series, const Arrays& targets,
+           const std::vector<double>& weights, const std::vector<Index>& groups, bool continues,
+           bool simultaneous, bool must_finish, int threads) {
+  const std::vector<Trial> trials = trials_of(series, targets, weights, groups);
   return without_gil([&] {
     const Uninterrupted waiting(must_finish);
     if (continues) {
-      moments.extend_trial(trials.at(0), threads);
-    } else if (redundancy) {
-      moments.add_simultaneous(trials, *redundancy, threads);
+      sums.extend_trial(trials.at(0), threads);
+    } else if (simultaneous) {
+      sums.add_simultaneous(trials, threads);
     } else {
-      moments.add_trials(trials, threads);
+      sums.add_trials(trials, threads);
     }
-    return moments.take_peak();
+    return sums.take_peak();
   });
 }
 
-py::tuple covariances(const Moments& moments) {
-  const WindowCovariances cov = without_gil([&] { return moments.covariances(); });
+py::tuple covariances(const RunningSums& sums) {
+  const WindowCovariances cov = without_gil([&] { return sums.covariances(); });
   return py::make_tuple(to_array(cov.x), to_array(cov.y), to_array(cov.xy()),
                         to_flat_array(cov.mean_x), to_flat_array(cov.mean_y));
 }
 
-py::tuple bottleneck(const Moments& moments, bool correct, Index modes, double shrinkage,
-                     Index past, Index future, int threads) {
-  const FitOptions options{correct, modes, shrinkage, past, future, threads};
-  const Fit fit = without_gil([&] { return moments.bottleneck(options); });
-  const std::vector<Index>& kept = fit.evidence().kept;
-  return py::make_tuple(
-      fit.batch(), fit.windows(), moments.dropped_windows(),
-      read_only(to_flat_array(fit.sample_correlations())),
-      read_only(to_flat_array(fit.heldout_correlations())),
-      read_only(to_flat_array(fit.heldout_errors())), fit.heldout_information(),
-      read_only(py::array_t<Index>(static_cast<Index>(kept.size()), kept.data())));
+py::tuple bottleneck(const RunningSums& sums, bool correct, Index modes, double shrinkage,
+                     Index past, Index future, int threads, double noise_floor, double centring,
+                     std::vector<std::string> names, std::vector<std::string> target_names) {
+  const FitOptions options{correct,          modes,
+                           shrinkage,        past,
+                           future,           threads,
+                           noise_floor,      centring,
+                           std::move(names), std::move(target_names)};
+  Evidence evidence;
+  Batch batch = without_gil([&] { return estimate(sums.summary(), options, evidence); });
+  return py::make_tuple(std::move(batch), std::move(evidence));
 }
 
-py::array resample(const Moments& moments, const Doubles& times, Index modes, int threads) {
-  const ConstMatrixMap columns(times.data(), times.shape(1), times.shape(0));
-  return computed({columns.cols(), modes}, [&](double* out) {
-    MatrixMap(out, modes, columns.cols()) =
-        resampled_eigenvalues(moments.summary(), columns, modes, threads);
+template <class T>
+py::array listed(const std::vector<T>& values) {
+  return read_only(py::array_t<T>(static_cast<Index>(values.size()), values.data()));
+}
+
+/// In the order of the fields of Python's Evidence.
+py::tuple reported(const Evidence& evidence) {
+  constexpr std::array<const char*, 5> kHeldOut = {"", "time", "rows", "trials", "groups"};
+  return py::make_tuple(
+      evidence.windows, listed(evidence.sample_correlations), listed(evidence.heldout_correlations),
+      listed(evidence.heldout_errors), evidence.heldout_information, listed(evidence.kept),
+      kHeldOut.at(static_cast<std::size_t>(evidence.held_out)), listed(evidence.p_values),
+      evidence.pooled_p_value, evidence.keeps_pooled, listed(evidence.between_trials));
+}
+
+py::dict to_arrays(RunningSums& sums) {
+  Archive archive;
+  without_gil([&] { sums.transfer(archive); });
+  py::dict arrays;
+  for (const auto& [name, values] : archive.arrays()) arrays[name.c_str()] = listed(values);
+  return arrays;
+}
+
+void from_arrays(RunningSums& sums, const std::map<std::string, Doubles>& given) {
+  Archive::Arrays arrays;
+  for (const auto& [name, values] : given) {
+    arrays[name].assign(values.data(), values.data() + values.size());
+  }
+  without_gil([&] {
+    Archive archive(std::move(arrays));
+    sums.transfer(archive);
+    archive.require_spent();
   });
 }
 
 }  // namespace
 
 const Part kRecordings("recordings", [](py::module_& module) {
-  module.def("windows_to_correct", windows_to_correct);
-  py::class_<Moments>(module, "Moments")
+  module.def("windows_to_correct", estimator::windows_to_correct);
+  py::class_<Evidence>(module, "Evidence")
+      .def("reported", reported)
+      .def("interval",
+           [](const Evidence& evidence, double information, double level) {
+             const Interval found = information_interval(evidence, information, level);
+             return std::pair(found.low, found.high);
+           })
+      .def("deviations", [](const Evidence& evidence) {
+        const auto modes = static_cast<Index>(evidence.sample_correlations.size());
+        return py::make_tuple(
+            to_array(ConstMatrixMap(evidence.deviations.data(), evidence.parts, modes)),
+            evidence.effective_parts);
+      });
+  py::class_<RunningSums>(module, "RunningSums")
       .def(py::init([](Index channels, Index target_channels, Index past, Index future, Index lag,
-                       Index blocks) {
-        return std::make_unique<Moments>(channels, Windows{past, future, lag}, target_channels,
-                                         blocks);
+                       Index blocks, std::optional<Index> strips) {
+        return std::make_unique<RunningSums>(
+            Stacking(channels, {past, future, lag}, target_channels, strips), blocks);
       }))
       .def("add", add)
       .def("copy",
-           [](const Moments& moments) {
-             return without_gil([&] { return std::make_unique<Moments>(moments); });
+           [](const RunningSums& sums) {
+             return without_gil([&] { return std::make_unique<RunningSums>(sums); });
            })
-      .def("merge",
-           [](Moments& moments, const Moments& other) { without_gil([&] { moments += other; }); })
-      .def("windows", &Moments::windows)
-      .def("dropped_windows", &Moments::dropped_windows)
-      .def("filled_blocks",
-           [](const Moments& moments) { return moments.summary().filled().size(); })
+      .def("append", [](RunningSums& sums, const RunningSums& other,
+                        bool continues) { without_gil([&] { sums.append(other, continues); }); })
+      .def("windows", &RunningSums::windows)
+      .def("dropped_windows", &RunningSums::dropped_windows)
+      .def("strips",
+           [](const RunningSums& sums) {
+             return sums.summary().stacking().end() - sums.summary().stacking().begin();
+           })
       .def("covariances", covariances)
       .def("bottleneck", bottleneck)
-      .def("resample", resample)
-      .def("pack",
-           [](Moments& moments) {
-             const std::vector<double> numbers = without_gil([&] { return pack(moments); });
-             return py::array_t<double>(static_cast<Index>(numbers.size()), numbers.data());
-           })
-      .def("unpack", [](Moments& moments, const Doubles& numbers) {
-        const ConstVectorMap view = flat_view(numbers);
-        without_gil([&] { unpack(view, moments); });
-      });
+      .def("write", to_arrays)
+      .def("read", from_arrays);
 });
 
 }  // namespace gaussib::python

@@ -11,7 +11,7 @@ class ModeTable:
     """Gives a `Bottleneck` a summary and a table of its leading modes."""
 
     def __repr__(self) -> str:
-        notes, rows, footer = _summary(self), _rows(self), _footer(self)
+        notes, rows, footer = _summary(self), self._table(), _footer(self) + self._remarks()
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = ["  ".join(map(str.rjust, row, widths)) for row in rows]
         return "\n".join([*notes, *lines, *footer])
@@ -26,12 +26,24 @@ class ModeTable:
             return f"<p>{'<br>'.join(map(escape, lines))}</p>" if lines else ""
 
         table = ""
-        if rows := _rows(self):
+        if rows := self._table():
             body = "".join(cells("td", row) for row in rows[1:])
             table = f"<table><thead>{cells('th', rows[0])}</thead><tbody>{body}</tbody></table>"
-        content = paragraph(_summary(self)) + table + paragraph(_footer(self))
+        content = paragraph(_summary(self)) + table + paragraph(_footer(self) + self._remarks())
         # The classes keep MathJax from reading names with dollar signs as formulas.
         return f'<div class="tex2jax_ignore mathjax_ignore">{content}</div>'
+
+    def _columns(self) -> dict[str, list[str]]:
+        """Further columns by their headings, with a cell for each mode that is shown."""
+        return {}
+
+    def _remarks(self) -> list[str]:
+        return []
+
+    def _table(self) -> list[tuple[str, ...]]:
+        more = self._columns()
+        cells = [tuple(more), *zip(*more.values(), strict=True)]
+        return [row + (cells[i] if more else ()) for i, row in enumerate(_rows(self))]
 
 
 def counted(count: int, noun: str) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 from gaussib._arguments import Array, PathLike
 from gaussib._io.atomic import replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 VERSION_KEY = "__gaussib_format__"
 KIND_KEY = "__kind__"
 

@@ -48,6 +48,10 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         names = getattr(self, "feature_names_in_", None)
         return Trials([samples], "X", None if names is None else tuple(names), single=True)
 
+    def _options(self) -> dict[str, Any]:
+        names = ("modes", "correct", "shrinkage", "noise_floor")
+        return {name: getattr(self, name) for name in names}
+
     def _encoder(self, ib: Bottleneck) -> Encoder:
         if self.beta is not None or self.rate is not None:
             return ib.encoder(beta=self.beta, rate=self.rate)
@@ -57,10 +61,12 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
 class GaussianBottleneck(MultiOutputMixin, RegressorMixin, _Estimator):  # type: ignore[misc]
     """The optimal code of paired samples X for y, and the regression through it.
 
+    The rows are independent samples, and their order does not matter.
+
     Args:
         beta, rate: At most one. By default the code keeps 99% of the information.
-        modes, correct: As for `gaussib.fit`. The correction can test no mode on under 15 samples,
-            so there it warns, and the code is empty.
+        modes, correct, noise_floor: As for `gaussib.fit`. The correction can test no mode on under
+            15 samples, so there it warns, and the code is empty.
         shrinkage: As for `gaussib.fit`. By default there is none if the samples are enough to
             correct without it, and otherwise it is "auto".
 
@@ -77,12 +83,14 @@ class GaussianBottleneck(MultiOutputMixin, RegressorMixin, _Estimator):  # type:
         modes: int | None = None,
         correct: bool = True,
         shrinkage: Any = None,
+        noise_floor: float = 0.0,
     ) -> None:
         self.beta = beta
         self.rate = rate
         self.modes = modes
         self.correct = correct
         self.shrinkage = shrinkage
+        self.noise_floor = noise_floor
 
     def fit(self, X: Any, y: Any) -> "GaussianBottleneck":
         """X is (samples, features), and y is (samples,) or (samples, targets)."""
@@ -133,7 +141,9 @@ class GaussianBottleneck(MultiOutputMixin, RegressorMixin, _Estimator):  # type:
         if shrinkage is None:
             is_short = self.correct and len(x) < windows_to_correct(x.shape[1] + y.shape[1])
             shrinkage = "auto" if is_short else 0.0
-        options = {"modes": self.modes, "correct": self.correct, "shrinkage": shrinkage}
+        if self.correct or shrinkage == "auto":
+            x, y = _shuffled(x, y)
+        options = {**self._options(), "shrinkage": shrinkage}
         return fit(self._named(x), y, past=1, future=1, lag=0, **options)
 
     def _code(self, X: Any) -> Array:
@@ -154,7 +164,7 @@ class PredictiveBottleneck(_Estimator):
     trial, or before a jump in time, are taken to be at their mean.
 
     Args:
-        past, future, lag, modes, correct, shrinkage: As for `gaussib.fit`.
+        past, future, lag, modes, correct, shrinkage, noise_floor: As for `gaussib.fit`.
         beta, rate: At most one. By default the code keeps 99% of the information.
 
     Attributes:
@@ -172,6 +182,7 @@ class PredictiveBottleneck(_Estimator):
         modes: int | None = None,
         correct: bool = True,
         shrinkage: Any = 0.0,
+        noise_floor: float = 0.0,
     ) -> None:
         self.past = past
         self.future = future
@@ -181,6 +192,7 @@ class PredictiveBottleneck(_Estimator):
         self.modes = modes
         self.correct = correct
         self.shrinkage = shrinkage
+        self.noise_floor = noise_floor
 
     def fit(self, X: Any, y: Any = None) -> "PredictiveBottleneck":
         """Starts afresh from this series."""
@@ -259,8 +271,7 @@ class PredictiveBottleneck(_Estimator):
     def _solved(self) -> Encoder:
         check_is_fitted(self)
         if not self._solution:
-            options = {"modes": self.modes, "correct": self.correct, "shrinkage": self.shrinkage}
-            self._solution.append(self._encoder(self.moments_.bottleneck(**options)))
+            self._solution.append(self._encoder(self.moments_.bottleneck(**self._options())))
         return self._solution[0]
 
     def _code(self, X: Any) -> Array:
@@ -285,6 +296,14 @@ def _is_plain(array: Any, *axes: int) -> bool:
     """Whether scikit-learn's checks, which outlast a small fit, would pass it on as it is."""
     is_of_floats = type(array) is np.ndarray and array.dtype in _FLOATS and array.ndim in axes
     return is_of_floats and array.size > 0 and bool(np.isfinite(array).all())
+
+
+def _shuffled(x: Array, y: Array) -> tuple[Array, Array]:
+    """In an order that looks random and depends only on what the rows hold."""
+    rng = np.random.default_rng(0)
+    keys = x @ rng.standard_normal(x.shape[1]) + y @ rng.standard_normal(y.shape[1])
+    order = np.argsort(keys)[rng.permutation(len(keys))]
+    return x.take(order, axis=0), y.take(order, axis=0)
 
 
 def _unrelated(x: Array, y: Array) -> Bottleneck:

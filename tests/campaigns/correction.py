@@ -1,7 +1,7 @@
 """How near the corrected estimate comes to the truth, and how often the intervals cover it.
 
-`python tests/campaigns/correction.py [bias] [rhythms] [coverage]` prints the tables of
-docs/recordings.md.
+`python tests/campaigns/correction.py [bias] [coverage]` prints the tables of
+docs/estimator.md.
 """
 
 import sys
@@ -70,26 +70,6 @@ def bias() -> None:
         print(f"| {name} | {channels} | {k} | {truth:.3f} |", *cells, flush=True)
 
 
-def rhythm(length: int, cycles: float, noise: float, rng: np.random.Generator) -> np.ndarray:
-    """Of unit variance and a period of 9 samples. Its phase lasts about `cycles` of them."""
-    radius, lead = np.exp(-1 / (9 * cycles)), round(45 * cycles)
-    poles = [1, -2 * radius * np.cos(2 * np.pi / 9), radius**2]
-    z = lfilter([1], poles, rng.standard_normal(lead + length))[lead:]
-    return z / z.std() + noise * rng.standard_normal(length)
-
-
-def rhythms() -> None:
-    print("| samples | cycles | noise | windows of 1 | windows of 8 |\n|" + " --- |" * 5)
-    for length, cycles, noise in [(2000, 10, 0), (2000, 10, 1), (20_000, 100, 1), (20_000, 20, 3)]:
-        rng = np.random.default_rng(length)
-        cells = []
-        for k in (1, 8):
-            pairs = ([rhythm(length, cycles, noise, rng) for _ in "xy"] for _ in range(5 * REPEATS))
-            bits = np.array([gb.fit(*pair, past=k, future=k, lag=0).information for pair in pairs])
-            cells.append(f"{np.mean(bits > 0):.1%} ({bits.mean():.4f}) |")
-        print(f"| {length:,} | {cycles} | {noise} |", *cells, flush=True)
-
-
 def coverage() -> None:
     print("| recording | past = future | correlations | information | relevance at 2 bits |")
     print("|" + " --- |" * 5)
@@ -121,6 +101,6 @@ def coverage() -> None:
 
 
 if __name__ == "__main__":
-    for table in (bias, rhythms, coverage):
+    for table in (bias, coverage):
         if table.__name__ in sys.argv[1:] or not sys.argv[1:]:
             table()

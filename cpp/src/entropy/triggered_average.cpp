@@ -8,7 +8,7 @@ namespace gaussib {
 TriggeredAverage triggered_average(const std::vector<StackView>& stimuli,
                                    const std::vector<StackView>& counts, Index past, Index lag) {
   const Windows windows{past, 1, lag};
-  windows.validate();
+  validate(windows);
   const Index channels = stimuli.at(0).cols;
   const Index cells = counts.at(0).cols;
   require_memory(volume({WindowMatrix::kMostAdjointParts + 3, past, channels, cells + 1}),

@@ -18,53 +18,25 @@ class CorrectedSource final : public Source {
  public:
   /// `pairs` are orthonormal under `cov`, and `strengths` descend. The leading `shown` are shown.
   CorrectedSource(WindowCovariances&& cov, Ranks ranks, const std::vector<Mode>& strengths,
-                  const ModePairs& pairs, Index shown)
-      : cov_(std::move(cov)),
-        ranks_(ranks),
-        correlations_(pairs.x.cols()),
-        eigenvalues_(count()),
-        vectors_(pairs.x),
-        patterns_(linalg::times(cov_.x, pairs.x)),
-        images_(linalg::times(cov_.y, pairs.y)),
-        shown_(std::min(count(), shown)) {
-    Index i = 0;
-    for (const Mode& mode : strengths) {
-      correlations_[i] = mode.correlation;
-      eigenvalues_[i] = mode.eigenvalue;
-      images_.col(i++) *= mode.correlation;
-    }
-  }
+                  const ModePairs& pairs, Index shown);
 
   Sizes sizes() const override { return {vectors_.rows(), images_.rows(), shown_}; }
   Ranks ranks(Index /*problem*/) const override { return ranks_; }
   Route route(Index /*problem*/) const override { return Route::corrected; }
   double precision() const override { return cov_.precision; }
 
-  Spectrum spectrum(Index /*problem*/) const override {
-    return {correlations_.data(), eigenvalues_.data(), shown_, whole()[shown_]};
-  }
+  Spectrum spectrum(Index /*problem*/) const override;
 
   double information(Index /*problem*/) const override { return whole().information(); }
   void vectors(Index /*problem*/, View out) const override { out = vectors_.leftCols(out.cols()); }
   void cov_x(Index /*problem*/, View out) const override { out = cov_.x; }
   void cov_y(Index /*problem*/, View out) const override { out = cov_.y; }
 
-  void times_cov_x(Index /*problem*/, const ConstView& b, View out) const override {
-    linalg::multiply(cov_.x, Op::plain, b, Op::plain, out);
-  }
+  void times_cov_x(Index /*problem*/, const ConstView& b, View out) const override;
 
-  void times_cov_yx(Index /*problem*/, const ConstView& b, View out) const override {
-    linalg::multiply(images_, Op::plain, along_modes(b), Op::plain, out);
-  }
+  void times_cov_yx(Index /*problem*/, const ConstView& b, View out) const override;
 
-  void conditional(Index /*problem*/, const ConstView& b, View out) const override {
-    Source::conditional(0, b, out);
-    const Index hidden = count() - shown_;
-    if (hidden == 0) return;
-    const Matrix explained =
-        correlations_.tail(hidden).asDiagonal() * along_modes(b).bottomRows(hidden);
-    linalg::multiply(explained, Op::transposed, explained, Op::plain, out, -1, 1);
-  }
+  void conditional(Index /*problem*/, const ConstView& b, View out) const override;
 
  private:
   Index count() const { return correlations_.size(); }

@@ -1,61 +1,49 @@
-// Moments as one flat list of numbers, and back, to store them or send them to another process.
+// Moments as named arrays of numbers, to store them or send them to another process.
+// docs/saved-moments.md describes each array.
 #pragma once
 
-#include <cmath>
+#include <map>
+#include <string>
 #include <vector>
 
-#include "moments/moments.hpp"
+#include "runtime/matrix.hpp"
 
 namespace gaussib {
-namespace detail {
 
-struct Packer {
-  std::vector<double> numbers;
+/// One function serves for writing and for reading: each call appends to the array of that name, or
+/// takes its next numbers.
+class Archive {
+ public:
+  using Arrays = std::map<std::string, std::vector<double>, std::less<>>;
 
-  static bool has_room() { return true; }
-  void operator()(const double* values, Index size) {
-    numbers.insert(numbers.end(), values, values + size);
-  }
-  void operator()(Index value, Index /*lowest*/, Index /*highest*/) {
-    numbers.push_back(static_cast<double>(value));
-  }
+  /// For writing.
+  Archive() = default;
+
+  /// For reading.
+  explicit Archive(Arrays arrays) : arrays_(std::move(arrays)), is_reading_(true) {}
+
+  bool is_reading() const { return is_reading_; }
+  const Arrays& arrays() const { return arrays_; }
+
+  /// These may hold NaN for gaps.
+  void samples(std::string_view name, double* values, Index size);
+
+  void numbers(std::string_view name, double* values, Index size);
+  void number(std::string_view name, double& value) { numbers(name, &value, 1); }
+  void count(std::string_view name, Index& value, Index lowest = 0, Index highest = kLargestCount);
+
+  /// Passes on `value` when writing, and returns what was stored when reading.
+  Index counted(std::string_view name, Index value, Index highest = kLargestCount);
+
+  /// Refuses arrays that were not read to their end.
+  void require_spent() const;
+
+  static constexpr Index kLargestCount = Index{1} << 53;
+
+ private:
+  Arrays arrays_;
+  std::map<std::string, Index, std::less<>> taken_;
+  bool is_reading_ = false;
 };
-
-struct Unpacker {
-  const double* next;
-  Index left;
-
-  bool has_room() const { return left > 0; }
-  void operator()(double* values, Index size) {
-    if (size > left) refuse("the stored moments end too soon");
-    std::copy_n(next, size, values);
-    next += size;
-    left -= size;
-  }
-  void operator()(Index& value, Index lowest, Index highest) {
-    double number = 0;
-    (*this)(&number, 1);
-    if (!(number >= static_cast<double>(lowest) && number <= static_cast<double>(highest))) {
-      refuse("the stored moments are damaged: found a count of ", number);
-    }
-    value = static_cast<Index>(number);
-  }
-};
-
-}  // namespace detail
-
-/// Leaves `moments` as they are. The list does not hold the constructor's arguments.
-inline std::vector<double> pack(Moments& moments) {
-  detail::Packer packer;
-  moments.transfer(packer);
-  return std::move(packer.numbers);
-}
-
-/// Fills new `moments` that were constructed as the packed ones were.
-inline void unpack(const ConstVectorView& numbers, Moments& moments) {
-  detail::Unpacker unpacker{numbers.data(), numbers.size()};
-  moments.transfer(unpacker);
-  if (unpacker.left > 0) refuse("the stored moments are followed by ", unpacker.left, " numbers");
-}
 
 }  // namespace gaussib

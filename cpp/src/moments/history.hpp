@@ -51,14 +51,13 @@ class History {
     length_ = length;
   }
 
-  /// As Block::transfer.
-  template <class Archive>
   void transfer(Archive& archive) {
-    archive(length_, 0, Index{1} << 52);
-    archive(&weight_, 1);
+    archive.count("open_length", length_);
+    archive.number("open_weight", weight_);
     end_ = std::max(end_, held());
     for (Matrix* side : {&series_, &target_}) {
-      archive(side->data() + (end_ - held()) * side->rows(), held() * side->rows());
+      archive.samples(side == &series_ ? "open_series" : "open_target",
+                      side->data() + (end_ - held()) * side->rows(), held() * side->rows());
     }
   }
 

@@ -38,7 +38,7 @@ Trial columns_of(const Matrix& samples, Index channels, Index first, Index count
 
 /// The reverse of columns_of().
 void copy_to_columns(const Trial& trial, double* out) {
-  const auto& [series, target, weight] = trial;
+  const auto& [series, target, weight, group] = trial;
   if (target.channels == 0) return series.copy_rows(0, series.length, out);
   for (Index row = 0; row < series.length; ++row) {
     for (Index c = 0; c < series.channels; ++c) *out++ = series(row, c);
@@ -190,8 +190,8 @@ Matrix without_fill_values(const Samples& samples, const Screening& screening,
                            const ConstVectorView& low, const ConstVectorView& high) {
   Matrix copy;
   Glance glance;
-  for (Index first = 0; first < samples.length; first += kPage) {
-    const Samples rows = rows_of(samples, first, std::min(kPage, samples.length - first));
+  for (Index first = 0; first < samples.length; first += Screen::kPage) {
+    const Samples rows = rows_of(samples, first, std::min(Screen::kPage, samples.length - first));
     for (const Index c : glance.channels_beyond(rows, screening, low, high)) {
       for (Index row = 0; row < rows.length; ++row) {
         const double value = rows(row, c);

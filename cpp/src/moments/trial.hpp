@@ -114,6 +114,7 @@ struct Trial {
   Samples series;
   Samples target;  // without channels if the series is its own target
   double weight = 1;
+  Index group = kOwnGroup;
 
   const Samples& source_of(const Strip& strip) const { return strip.of_target ? target : series; }
   const Samples& source_y() const { return target.channels > 0 ? target : series; }

@@ -1,6 +1,7 @@
 // Sums over windows that are formed one by one. This is slow, but subtracts nothing.
 #pragma once
 
+#include "moments/windows.hpp"
 #include "runtime/lanes.hpp"
 
 namespace gaussib {
@@ -23,11 +24,11 @@ class WholeWindows {
     for (Index j = 0; j < size(); ++j) add_to_column(j, weight * window[j], window.data());
   }
 
-  void add(const WholeWindows& other, double times) {
+  void add(const WholeWindows& other) {
     if (other.is_empty()) return;
-    grow(times * other.weight_);
-    sums_ += times * other.sums_;
-    for (Index j = 0; j < size(); ++j) add_to_column(j, times, other.column(j));
+    grow(other.weight_);
+    sums_ += other.sums_;
+    for (Index j = 0; j < size(); ++j) add_to_column(j, 1, other.column(j));
   }
 
   /// As if `change` had been added to every window.
@@ -41,21 +42,24 @@ class WholeWindows {
     }
   }
 
-  /// Adds to another set's sums, and to the lower triangle of its products.
-  void add_to(Vector& sums, View products) const {
-    if (is_empty()) return;
-    sums += sums_;
-    for (Index j = 0; j < size(); ++j) {
+  void add_sums_to(Vector& sums) const {
+    if (!is_empty()) sums += sums_;
+  }
+
+  /// To the lower triangle.
+  void add_products_to(View products) const {
+    for (Index j = 0; !is_empty() && j < size(); ++j) {
       products.row(j).head(j + 1) += ConstVectorMap(column(j), j + 1).transpose();
     }
   }
 
-  /// As Block::transfer, if it is not empty.
-  template <class Archive>
-  void transfer(Archive& archive) {
-    archive(&weight_, 1);
-    archive(sums_.data(), size());
-    for (Index j = 0; j < size(); ++j) archive(column(j), j + 1);
+  /// If it is not empty.
+  void transfer(Archive& archive, const Stacking& stacking) {
+    grow(0);
+    archive.number("whole_weights", weight_);
+    stacking.transfer(archive, "whole_sums", sums_.data());
+    stacking.for_each_slot(
+        [&](Index j) { stacking.transfer(archive, "whole_products", column(j), 0, j + 1); });
   }
 
  private:

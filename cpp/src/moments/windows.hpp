@@ -4,39 +4,24 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <optional>
 
+#include "gaussib/windows.hpp"
+#include "moments/archive.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/matrix.hpp"
 #include "runtime/targets.hpp"
 
 namespace gaussib {
 
-/// X = (z[t], ..., z[t - past + 1]) and Y = (w[t + lag], ..., w[t + lag + future - 1]), where the
-/// target w is the series z itself unless another is given.
-struct Windows {
-  Index past = 1;
-  Index future = 1;
-  Index lag = 1;
-
-  /// The rows at which X and Y start, counted from the window's first.
-  Index first_x() const { return std::max<Index>(1 - past - lag, 0); }
-  Index first_y() const { return first_x() + past - 1 + lag; }
-
-  /// The samples from a window's first to its last.
-  Index span() const { return std::max(first_x() + past, first_y() + future); }
-
-  /// How many windows fit in `length` samples.
-  Index count_in(Index length) const { return std::max<Index>(length - span() + 1, 0); }
-
-  void validate() const {
-    constexpr Index kLongest = Index{1} << 40;
-    if (past < 1) refuse("past must be at least 1; found ", past);
-    if (future < 1) refuse("future must be at least 1; found ", future);
-    if (std::max({past, future, lag}) > kLongest || lag < -kLongest) {
-      refuse("past, future and lag must be at most ", kLongest, " samples");
-    }
+inline void validate(const Windows& windows) {
+  constexpr Index kLongest = Index{1} << 40;
+  if (windows.past < 1) refuse("past must be at least 1; found ", windows.past);
+  if (windows.future < 1) refuse("future must be at least 1; found ", windows.future);
+  if (std::max({windows.past, windows.future, windows.lag}) > kLongest || windows.lag < -kLongest) {
+    refuse("past, future and lag must be at most ", kLongest, " samples");
   }
-};
+}
 
 /// Consecutive samples of a window, oldest first, as they lie in a row-major recording.
 struct Strip {
@@ -54,16 +39,18 @@ struct Strip {
 /// near each other in one series, a single strip covers both, which halves the work.
 class Stacking {
  public:
-  /// With no target channels, the series is its own target.
-  Stacking(Index channels, Windows windows, Index target_channels)
+  /// With no target channels, the series is its own target. Stored sums say how many `strips` they
+  /// have, so that they do not depend on the choice that is made here.
+  Stacking(Index channels, Windows windows, Index target_channels, std::optional<Index> strips = {})
       : windows_(windows), channels_(channels), target_channels_(target_channels) {
-    windows.validate();
+    validate(windows);
     if (channels < 1) refuse("series must have at least 1 channel; found ", channels);
     if (target_channels < 0) refuse("target must have channels; found ", target_channels);
     const double variables = static_cast<double>(windows.past + windows.future) *
                              static_cast<double>(std::max(channels, target_channels));
     if (variables > 1e15) refuse("windows of ", variables, " variables cannot fit in memory");
-    if (!has_target() && 4 * windows.span() <= 5 * (windows.past + windows.future)) {
+    const bool are_near = 4 * windows.span() <= 5 * (windows.past + windows.future);
+    if (!has_target() && (strips ? *strips == 1 : are_near)) {
       append({false, channels, 0, windows.span()});
     } else {
       append({false, channels, windows.first_x(), windows.past});
@@ -102,7 +89,25 @@ class Stacking {
   bool operator==(const Stacking& other) const {
     return channels_ == other.channels_ && target_channels_ == other.target_channels_ &&
            windows_.past == other.windows_.past && windows_.future == other.windows_.future &&
-           windows_.lag == other.windows_.lag;
+           windows_.lag == other.windows_.lag && strip_count_ == other.strip_count_;
+  }
+
+  /// Calls use(slot) on each slot that is not padding.
+  template <class Use>
+  void for_each_slot(const Use& use) const {
+    for (const Strip& strip : *this) {
+      for (Index i = 0; i < strip.size(); ++i) use(strip.slot + i);
+    }
+  }
+
+  /// Stores or reads those slots of a stacked vector, from `first` to before `end`.
+  void transfer(Archive& archive, std::string_view name, double* stacked, Index first = 0,
+                Index end = Archive::kLargestCount) const {
+    for (const Strip& strip : *this) {
+      const Index from = std::max(first, strip.slot);
+      const Index size = std::min(end, strip.slot + strip.size()) - from;
+      if (size > 0) archive.numbers(name, stacked + from, size);
+    }
   }
 
  private:

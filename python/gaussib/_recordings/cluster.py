@@ -3,18 +3,16 @@
 import itertools
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from gaussib._arguments import Array
 from gaussib._dask import compute, gathered, is_dask_array, is_delayed
 from gaussib._extras import require
+from gaussib._recordings.sums import Sums
+from gaussib._series.groups import Labels
 from gaussib._series.pieces import require_equal_lengths, require_paired
 from gaussib._series.trials import Trials, as_pair
-
-if TYPE_CHECKING:
-    from gaussib._recordings.moments import Moments
 
 _MERGED_AT_ONCE = 4
 
@@ -34,9 +32,7 @@ def is_remote(series: Trials, target: Trials | None) -> bool:
     return _is_lazy(series.items) or (target is not None and _is_lazy(target.items))
 
 
-def reduce(
-    blank: "Moments", series: Trials, target: Trials | None, weights: Array | None
-) -> "Moments":
+def reduce(blank: Sums, series: Trials, target: Trials | None, labels: Labels) -> Sums:
     """The moments of all trials, with the settings of `blank`. Only moments cross the network,
     apart from the samples that neighbouring chunks share a window with."""
     dask = require("dask", "dask")
@@ -44,22 +40,22 @@ def reduce(
         whole: Any = target
         if target is not None and _is_lazy(target.items):
             whole = target.items[0] if target.single else target.items
-        task = dask.delayed(_summarise)(blank, series.items[0], gathered(whole), weights, (0, 0))
+        task = dask.delayed(_summarise)(blank, series.items[0], gathered(whole), labels, (0, 0))
         return compute(task, [task], "reading")  # type: ignore[no-any-return]
     if target is not None and target.single:
         series, target = as_pair(series, target.loaded())
         if not is_remote(series, target):
-            return _summarise(blank, series, target, weights, (0, 0))
+            return _summarise(blank, series, target, labels, (0, 0))
     require_paired(series, target)
-    weights = None if weights is None else series.per_stretch("weights", weights)
-    overlap = blank._remarks.span - 1
+    labels = labels.per_stretch(series)
+    overlap = blank.settings.span - 1
     parts = list(_parts(series, target, overlap))
     tasks = [
         dask.delayed(_summarise)(
             blank,
             gathered(part.series),
             gathered(part.target),
-            None if weights is None else weights[part.trials],
+            labels.of_trials(part.trials),
             (part.trials.start, part.row),
         )
         for part in parts
@@ -106,20 +102,24 @@ def _stretches(x: Any, y: Any, trial: int, overlap: int) -> Iterator[_Part]:
 
 
 def _summarise(
-    blank: "Moments", series: Any, target: Any, weights: Array | None, start: tuple[int, int]
-) -> "Moments":
-    moments = blank._blank()
-    moments._threads = 1  # The scheduler runs as many tasks as there are cores.
+    blank: Sums, series: Any, target: Any, labels: Labels, start: tuple[int, int]
+) -> Sums:
+    sums = blank.blank()
+    sums.threads = 1  # The scheduler runs as many tasks as there are cores.
     try:
-        return moments.add(series, target, weights=weights)
+        x, y = sums.trials_of(series, target)
+        if is_remote(x, y):
+            return reduce(sums, x, y, labels)
+        sums.read(x, y, labels.per_stretch(x))
+        return sums
     except ValueError as error:
         raise ValueError(
             "counting from row {1} of trial {0}: ".format(*start) + str(error)
         ) from None
 
 
-def _merge(parts: list["Moments"], overlaps: list[int | None]) -> "Moments":
-    merged = parts[0]._blank()._absorb(parts[0])
+def _merge(parts: list[Sums], overlaps: list[int | None]) -> Sums:
+    merged = parts[0].blank().append(parts[0])
     for part, overlap in zip(parts[1:], overlaps[1:], strict=True):
-        merged._absorb(part, overlap)
+        merged.append(part, overlap)
     return merged

@@ -1,81 +1,81 @@
-"""What can be estimated from moments. Each public function is called straight from the user's
-entry point, so that its warnings point at their line."""
+"""What can be estimated from sums. Each public function is called straight from the user's entry
+point, so that its warnings point at their line."""
 
-import numbers
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from dataclasses import replace
+from typing import TypeAlias
 
 import numpy as np
 
 from gaussib._arguments import Array, Seed, integer, mode_limit
-from gaussib._core import require_memory
+from gaussib._core import recordings, require_memory
 from gaussib._progress import Progress
-from gaussib._recordings.intervals import Intervals
-from gaussib._recordings.result import Evidence, Fit, WindowChoice
+from gaussib._recordings.evidence import Evidence
+from gaussib._recordings.intervals import Intervals, drawn_eigenvalues
+from gaussib._recordings.options import Estimation, share
+from gaussib._recordings.result import Fit, WindowChoice
+from gaussib._recordings.sums import Sums
 
-if TYPE_CHECKING:
-    from gaussib._recordings.moments import Moments
-
-Shrinkage: TypeAlias = float | Literal["auto"]
 Lengths: TypeAlias = int | Iterable[int]
 
-FOLDS = 5
 _SHRINKAGES = (0.001, 0.01, 0.03, 0.1, 0.3, 0.6, 0.9, 0.99)
-_RESAMPLES_AT_ONCE = 16
 _USER = 3  # stack frames up
 
 
-def bottleneck(moments: "Moments", modes: int | None, correct: bool, shrinkage: Shrinkage) -> Fit:
-    with moments._lock:
-        if isinstance(shrinkage, str) and shrinkage == "auto":
-            shrinkage = _best_shrinkage(moments)
-        fit = _fit(moments, correct, shrinkage, modes)
-        moments._remarks.warn(_USER)
+def bottleneck(sums: Sums, options: Estimation, marginals: Array | None = None) -> Fit:
+    fit = _fit(sums, _tuned(sums, options), marginals)[0]
+    sums.remarks.warn(_USER)
     return fit
 
 
 def choose_windows(
-    moments: "Moments", past: Lengths, future: Lengths, tolerance: float, shrinkage: float
+    sums: Sums,
+    past: Lengths,
+    future: Lengths,
+    tolerance: float,
+    options: Estimation,
+    marginals: Array | None = None,
 ) -> WindowChoice:
     pasts, futures = lengths("past", past), lengths("future", future)
     tolerance = share("tolerance", tolerance)
     bits = np.empty((len(pasts), len(futures)))
-    with moments._lock, Progress("comparing", bits.size) as progress:
+    with Progress("comparing", bits.size) as progress:
         # The longest first, since they are the ones that may be refused.
         for done, (i, j) in enumerate(reversed(list(np.ndindex(bits.shape))), 1):
-            fit = _fit(moments, True, shrinkage, None, int(pasts[i]), int(futures[j]))
-            bits[i, j] = fit.heldout_information
+            windows = int(pasts[i]), int(futures[j])
+            bits[i, j] = _heldout_bits(sums, _tuned(sums, options, windows), windows)
             progress.reach(done)
-        sizes = np.where(bits >= (1 - tolerance) * bits.max(), pasts[:, None] + futures, np.inf)
-        row, column = np.unravel_index(np.argmin(sizes), sizes.shape)
-        chosen = int(pasts[row]), int(futures[column])
-        fit = _fit(moments, True, shrinkage, None, *chosen)
-        moments._remarks.warn(_USER)
+    sizes = np.where(bits >= (1 - tolerance) * bits.max(), pasts[:, None] + futures, np.inf)
+    row, column = np.unravel_index(np.argmin(sizes), sizes.shape)
+    chosen = int(pasts[row]), int(futures[column])
+    fit = _fit(sums, _tuned(sums, options, chosen), marginals, chosen)[0]
+    sums.remarks.warn(_USER)
     return WindowChoice(pasts, futures, bits, *chosen, fit)
 
 
-def bootstrap(moments: "Moments", level: float, resamples: int, rng: Seed) -> Intervals:
+def bootstrap(
+    sums: Sums,
+    level: float,
+    resamples: int,
+    rng: Seed,
+    options: Estimation,
+    marginals: Array | None = None,
+) -> Intervals:
     level = share("level", level)
     resamples = integer("resamples", resamples, 10)
-    with moments._lock, Progress("resampling", resamples) as progress:
-        fit = _fit(moments, True, 0.0)
-        core = moments._started()
-        blocks = core.filled_blocks()
-        require_memory(resamples * (blocks + fit.kept.size), "the resamples", "ask for fewer")
-        counts = np.random.default_rng(rng).multinomial(blocks, [1 / blocks] * blocks, resamples)
-        eigenvalues = np.empty((resamples, len(fit.kept)))
-        for first in range(0, resamples if fit.kept.size else 0, _RESAMPLES_AT_ONCE):
-            part = slice(first, first + _RESAMPLES_AT_ONCE)
-            leading = core.resample(counts[part], int(fit.kept.max()) + 1, moments._threads)
-            eigenvalues[part] = leading[:, fit.kept]
-            progress.reach(first + len(leading))
-        if np.any((eigenvalues == 0) & (fit.eigenvalues > 0)):
-            raise ValueError(
-                f"too few windows to resample: with {fit.windows}, some resamples have a "
-                f"correlation of 1; use a longer recording, shorter windows or more blocks"
-            )
-        moments._remarks.warn(_USER)
-    return Intervals(fit, eigenvalues, blocks, level)
+    options = _tuned(sums, options)
+    fit, evidence = _fit(sums, replace(options, correct=True), marginals)
+    low, high = evidence.interval(fit.information, level)
+    if not options.correct:  # The interval stays one for the truth, and reaches to the estimate.
+        fit = _fit(sums, options, marginals)[0]
+        low, high = min(low, fit.information), max(high, fit.information)
+    deviations, parts = evidence.deviations()
+    require_memory(resamples * (len(deviations) + fit.kept.size), "the resamples", "ask for fewer")
+    blocks = round(parts)
+    normals = np.random.default_rng(rng).standard_normal((resamples, len(deviations)))
+    eigenvalues = drawn_eigenvalues(fit, deviations, np.sqrt(1 - 1 / blocks) * normals)
+    sums.remarks.warn(_USER)
+    return Intervals(fit, eigenvalues, blocks, level, np.array([low, high]))
 
 
 def lengths(name: str, value: Lengths) -> Array:
@@ -87,37 +87,39 @@ def lengths(name: str, value: Lengths) -> Array:
     return np.array(distinct)
 
 
-def share(name: str, value: Any) -> float:
-    if type(value) is not float and (
-        isinstance(value, bool) or not isinstance(value, numbers.Real)
-    ):
-        raise TypeError(f"{name} must be a number from 0 to below 1; found {value!r}")
-    if not 0 <= float(value) < 1:
-        raise ValueError(f"{name} must be at least 0 and below 1; found {value}")
-    return float(value)
-
-
 def _fit(
-    moments: "Moments",
-    correct: bool,
-    shrinkage: Any,
-    modes: int | None = None,
-    past: int = 0,
-    future: int = 0,
-) -> Fit:
-    if not isinstance(correct, bool | np.bool_):
-        raise TypeError(f"correct must be True or False; found {correct!r}")
-    shrinkage = share("shrinkage", shrinkage)
-    batch, *found = moments._started().bottleneck(
-        correct, mode_limit(modes), shrinkage, past, future, moments._threads
+    sums: Sums, options: Estimation, marginals: Array | None, windows: tuple[int, int] = (0, 0)
+) -> tuple[Fit, recordings.Evidence]:
+    """`windows` are a shorter past and future, or 0 for those that were summed."""
+    correct, shrinkage = bool(options.correct), float(options.shrinkage)
+    floor, centring = float(options.noise_floor), sums.centred_windows / max(sums.windows, 1)
+    names = sums.channels.names or (), sums.channels.target_names or ()
+    batch, found = sums.core.bottleneck(
+        correct,
+        mode_limit(options.modes),
+        shrinkage,
+        *windows,
+        sums.threads,
+        floor,
+        centring,
+        *names,
     )
-    return Fit(batch, moments._channels, Evidence._make((*found, shrinkage, bool(correct))))
+    evidence = Evidence._make((sums.dropped_windows, shrinkage, correct, *found.reported(), floor))
+    return Fit(batch, sums.channels, evidence, marginals), found
 
 
-def _best_shrinkage(moments: "Moments") -> float:
+def _heldout_bits(sums: Sums, options: Estimation, windows: tuple[int, int]) -> float:
+    return _fit(sums, replace(options, correct=True), None, windows)[0].heldout_information
+
+
+def _tuned(sums: Sums, options: Estimation, windows: tuple[int, int] = (0, 0)) -> Estimation:
+    """With the best shrinkage in place of "auto"."""
+    if not options.tunes:
+        return options
+    tried = [replace(options, shrinkage=shrinkage) for shrinkage in _SHRINKAGES]
     bits = []
-    with Progress("shrinking", len(_SHRINKAGES)) as progress:
-        for shrinkage in _SHRINKAGES:
-            bits.append(_fit(moments, True, shrinkage).heldout_information)
+    with Progress("shrinking", len(tried)) as progress:
+        for each in tried:
+            bits.append(_heldout_bits(sums, each, windows))
             progress.reach(len(bits))
-    return _SHRINKAGES[int(np.argmax(bits))]
+    return tried[int(np.argmax(bits))]

@@ -1,14 +1,20 @@
 """The bottleneck of a recording, in one call."""
 
+from typing import Any
+
 from numpy.typing import ArrayLike
 
-from gaussib._arguments import Seed, mode_limit
+from gaussib._arguments import Array, Seed
 from gaussib._recordings import estimates
-from gaussib._recordings.estimates import FOLDS, Lengths, Shrinkage
+from gaussib._recordings.adding import DEFAULT_BLOCKS, MOVIE_BLOCKS, add_trials, new_sums
+from gaussib._recordings.estimates import Lengths
 from gaussib._recordings.intervals import Intervals
-from gaussib._recordings.moments import DEFAULT_BLOCKS, Moments
+from gaussib._recordings.options import Options, Shrinkage, share
 from gaussib._recordings.result import Fit, WindowChoice
+from gaussib._recordings.sums import Sums
+from gaussib._series.centring import Centre
 from gaussib._series.copula import normal_scores
+from gaussib._series.groups import Labels
 from gaussib._series.table import Choice
 from gaussib._series.trials import Series, Trials, as_pair, loaded_pair
 
@@ -22,8 +28,11 @@ def fit(
     lag: int = 1,
     modes: int | None = None,
     correct: bool = True,
-    weights: ArrayLike | None = None,
     shrinkage: Shrinkage = 0.0,
+    noise_floor: float = 0.0,
+    weights: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
+    centre: Centre = "all",
     copula: bool = False,
     threads: int | None = None,
 ) -> Fit:
@@ -39,34 +48,29 @@ def fit(
         modes: Keep only this many leading modes. A request that needs a further one is refused.
         correct: Keep only the modes that hold on held-out windows, and undo their inflation.
             False gives the textbook estimate.
-        weights: One for each trial, which applies to each of its windows.
         shrinkage: For too few windows: the share, below 1, that is taken off every correlation
             before solving. "auto" chooses it by held-out information.
+        noise_floor: Treat each channel as if it also held white noise of this share of its
+            variance. Without it, a steep filter's own predictability counts as information.
+        weights: One for each trial, which applies to each of its windows.
+        groups: A name for each trial, such as its subject, or for each row of one series. Five or
+            more groups are held out whole, and intervals are then over groups.
+        centre: Which mean to take off: that of "all" samples, of each "trial", of each "group", or
+            at each "time" across the trials. Any but the first holds the recording in memory.
         copula: First replace each channel by the normal scores of its ranks, in memory. Encoders
             apply the same map to what they are given; their estimates are in scores.
         threads: By default, the CPUs that the process may use, capped by OMP_NUM_THREADS.
 
     Raises:
-        ValueError: If there are too few windows, no channel varies, or a sample is infinite.
+        ValueError: If there are too few windows, no channel varies, a sample is infinite, or a
+            series is too smooth to resolve without `noise_floor`.
     """
-    mode_limit(modes)
-    tunes = isinstance(shrinkage, str) and shrinkage == "auto"
-    trials, target = as_pair(series, target, choice=Choice.for_windows(past, future, lag))
-    if not tunes and estimates.share("shrinkage", shrinkage) == 0:
-        _require_time_first(trials)
-    marginals = None
-    if copula:
-        trials, target = loaded_pair(trials, target)
-        trials, marginals = normal_scores(trials)
-        target = None if target is None else normal_scores(target)[0]
-    blocks = 1
-    if correct or tunes:
-        blocks = FOLDS if trials.redundancy else DEFAULT_BLOCKS
-    moments = Moments(past=past, future=future, lag=lag, blocks=blocks, threads=threads)
-    moments.add(trials, target, weights=weights)
-    result = estimates.bottleneck(moments, modes, correct, shrinkage)
-    result._marginals = marginals
-    return result
+    options = Options(
+        modes, correct, shrinkage, noise_floor, weights, groups, centre, copula, threads
+    )
+    blocks = None if correct or options.tunes else 1
+    sums, marginals = _summed(series, target, (past, future, lag), blocks, options)
+    return estimates.bottleneck(sums, options, marginals)
 
 
 def choose_windows(
@@ -77,19 +81,17 @@ def choose_windows(
     future: Lengths,
     lag: int = 1,
     tolerance: float = 0.01,
-    weights: ArrayLike | None = None,
-    shrinkage: float = 0.0,
-    threads: int | None = None,
+    **options: Any,
 ) -> WindowChoice:
     """Compares every pair of the given lengths by held-out information, from one pass.
 
     It chooses the shortest windows that fall short of the best by no more than the share
-    `tolerance`. The other arguments are those of `fit`.
+    `tolerance`. It takes every option of `fit`.
     """
     pasts, futures = estimates.lengths("past", past), estimates.lengths("future", future)
-    moments = Moments(past=pasts[-1], future=futures[-1], lag=lag, threads=threads)
-    moments.add(series, target, weights=weights)
-    return estimates.choose_windows(moments, pasts, futures, tolerance, shrinkage)
+    chosen = Options(**options)
+    sums, marginals = _summed(series, target, (pasts[-1], futures[-1], lag), None, chosen)
+    return estimates.choose_windows(sums, pasts, futures, tolerance, chosen, marginals)
 
 
 def bootstrap(
@@ -101,21 +103,43 @@ def bootstrap(
     lag: int = 1,
     level: float = 0.95,
     resamples: int = 200,
-    blocks: int = 40,
+    blocks: int | None = None,
     rng: Seed = 0,
-    weights: ArrayLike | None = None,
-    threads: int | None = None,
+    **options: Any,
 ) -> Intervals:
     """Confidence intervals for the corrected correlations, information and curve, from one pass.
 
-    The recording is cut into half to all of `blocks` consecutive stretches, which are resampled.
-    Each should be far longer than the series' memory, or hold several trials. The other arguments
-    are those of `fit`.
+    They follow from how the estimate varies between `blocks` parts of the recording, by default
+    those of `fit`, or between `groups`. Those of the curve use `resamples` draws of that variation.
+    It takes every option of `fit`.
     """
-    estimates.share("level", level)
-    moments = Moments(past=past, future=future, lag=lag, blocks=blocks, threads=threads)
-    moments.add(series, target, weights=weights)
-    return estimates.bootstrap(moments, level, resamples, rng)
+    share("level", level)
+    chosen = Options(**options)
+    sums, marginals = _summed(series, target, (past, future, lag), blocks, chosen)
+    return estimates.bootstrap(sums, level, resamples, rng, chosen, marginals)
+
+
+def _summed(
+    series: Series,
+    target: Series,
+    windows: tuple[int, int, int],
+    blocks: int | None,
+    options: Options,
+) -> tuple[Sums, Array | None]:
+    """With the copula's map, if there is one."""
+    x, y = as_pair(series, target, choice=Choice.for_windows(*windows))
+    if not options.tunes and options.shrinkage == 0:
+        _require_time_first(x)
+    marginals = None
+    if options.copula:
+        x, y = loaded_pair(x, y)
+        x, marginals = normal_scores(x)
+        y = None if y is None else normal_scores(y)[0]
+    if blocks is None:
+        blocks = DEFAULT_BLOCKS if x.redundancy is None else MOVIE_BLOCKS
+    sums = new_sums(*windows, blocks, options.threads)
+    add_trials(sums, x, y, Labels.of(options.weights, options.groups), options.centre)
+    return sums, marginals
 
 
 def _require_time_first(trials: Trials) -> None:

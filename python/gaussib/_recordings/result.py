@@ -1,7 +1,6 @@
 """What a recording gives."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -9,19 +8,9 @@ from gaussib import _core
 from gaussib._arguments import Array
 from gaussib._bottleneck import Bottleneck
 from gaussib._channels import Channels
+from gaussib._recordings import evidence as printed
+from gaussib._recordings.evidence import Evidence
 from gaussib._state import State, Stateful, require_finite
-
-
-class Evidence(NamedTuple):
-    windows: int
-    dropped_windows: int
-    sample_correlations: Array
-    heldout_correlations: Array
-    heldout_errors: Array
-    heldout_information: float
-    kept: Array
-    shrinkage: float
-    corrected: bool
 
 
 class Fit(Bottleneck, kind="fit"):
@@ -31,10 +20,16 @@ class Fit(Bottleneck, kind="fit"):
     `cov_x` and `cov_y` are then the sample's, and `cov_xy` is what the corrected modes imply.
     """
 
-    def __init__(self, core: _core.Batch, channels: Channels, evidence: Evidence) -> None:
+    def __init__(
+        self,
+        core: _core.Batch,
+        channels: Channels,
+        evidence: Evidence,
+        marginals: Array | None = None,
+    ) -> None:
         super().__init__(core, channels)
         self._evidence = evidence
-        self._marginals: Array | None = None  # as copula.normal_scores gives them
+        self._marginals = marginals  # as copula.normal_scores gives them
 
     @property
     def windows(self) -> int:
@@ -60,7 +55,8 @@ class Fit(Bottleneck, kind="fit"):
     def heldout_correlations(self) -> Array:
         """What the sample's leading modes come to on windows that they were not fitted to.
 
-        It covers the modes above the bulk of the noise and eight more; none if not `corrected`.
+        It covers the modes that are tested one by one: those above the bulk of the noise, and eight
+        more. There are none if not `corrected`.
         """
         return self._evidence.heldout_correlations
 
@@ -68,6 +64,21 @@ class Fit(Bottleneck, kind="fit"):
     def heldout_errors(self) -> Array:
         """Their standard errors if they were noise, allowing for the series' own memory."""
         return self._evidence.heldout_errors
+
+    @property
+    def p_values(self) -> Array:
+        """For each of them, the chance that noise would do as well."""
+        return self._evidence.p_values
+
+    @property
+    def held_out(self) -> str:
+        """What was held out: "time", "rows", "trials" or "groups"; "" if nothing is known."""
+        return self._evidence.held_out
+
+    @property
+    def between_trials(self) -> Array:
+        """The share of each mode's variance that lies in the differences between trials' means."""
+        return self._evidence.between_trials[: len(self.correlations)]
 
     @property
     def heldout_information(self) -> float:
@@ -85,6 +96,17 @@ class Fit(Bottleneck, kind="fit"):
         """The shrinkage that was used."""
         return self._evidence.shrinkage
 
+    @property
+    def noise_floor(self) -> float:
+        """The noise floor that was used. The covariances include it."""
+        return self._evidence.noise_floor
+
+    def _columns(self) -> dict[str, list[str]]:
+        return printed.columns(self._evidence, self.kept)
+
+    def _remarks(self) -> list[str]:
+        return printed.remarks(self._evidence, self.between_trials)
+
     def _state(self) -> State:
         copula = {} if self._marginals is None else {"marginals": self._marginals}
         return {**super()._state(), **self._evidence._asdict(), **copula}
@@ -93,8 +115,9 @@ class Fit(Bottleneck, kind="fit"):
     def _from_state(cls, state: State) -> "Fit":
         require_finite(state, "marginals")
         result = super()._from_state(state)
-        values = (np.asarray(state[name]) for name in Evidence._fields)
-        result._evidence = Evidence._make(each if each.ndim else each.item() for each in values)
+        values = {name: np.asarray(state[name]) for name in Evidence._fields if name in state}
+        fields: State = {name: each if each.ndim else each.item() for name, each in values.items()}
+        result._evidence = Evidence(**fields)
         result._marginals = state.get("marginals")
         return result
 

@@ -26,7 +26,8 @@ from gaussib.cli._report import check_output, report
 
 _KEYWORD = re.compile(
     r"\b(time|trial|columns|target|keep|exclude|missing|flatten|header|decimal|encoding|sheet|"
-    r"""variable|transpose)=(True|False|-?\d+|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|(?= ))"""
+    r"variable|transpose|noise_floor|centre)"
+    r"""=(True|False|-?\d+(?:\.\d+)?|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|(?= ))"""
 )
 
 
@@ -47,6 +48,9 @@ def run(options: Namespace) -> None:
             correct=options.correct,
             shrinkage=options.shrinkage,
             copula=options.copula,
+            noise_floor=options.noise_floor,
+            groups=options.groups,
+            centre=options.centre,
         )
     title = listed([path.name for path in options.files], 3)
     title += f": past {options.past}, future {options.future}, lag {options.lag}"
@@ -62,7 +66,7 @@ def _in_terms_of(files: Files, notes: list[str]) -> Iterator[None]:
     except ValueError as error:
         gaps = next((note for note in notes if "gaps:" in note), None)
         if gaps is None or not str(error).startswith("too few windows"):
-            raise
+            raise ValueError(_KEYWORD.sub(_as_option, str(error))) from None
         hint = "; --time none ignores jumps" if "jump" in gaps else ""
         raise ValueError(f"{error} ({gaps}){hint}") from None
     for warning in (each.message for each in caught):
@@ -117,8 +121,8 @@ def _require_alike(first_path: Path, first: Recording, path: Path, other: Record
 
 
 def _as_option(keyword: re.Match[str]) -> str:
-    """An option of `gaussib.read` as the command line spells it."""
-    name, value = keyword[1], literal_eval(keyword[2] or "True")
+    """An option of `gaussib.read` or `fit` as the command line spells it."""
+    name, value = keyword[1].replace("_", "-"), literal_eval(keyword[2] or "True")
     if value is False:
         return f"--{name} none" if name in ("time", "trial") else f"--no-{name}"
     text = shlex.quote(re.sub("^-", " -", str(value)))  # A dash would start another option.

@@ -19,6 +19,8 @@ def run(options: Namespace) -> None:
         modes=options.modes,
         correct=options.correct,
         shrinkage=options.shrinkage,
+        noise_floor=options.noise_floor,
+        centre=options.centre,
     )
     count, height, width = frames.shape
     notes = [f"{count} frames of {width} x {height}, in patches of {options.size} x {options.size}"]

@@ -3,9 +3,10 @@
 import argparse
 import codecs
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, get_args
 
 import gaussib
+from gaussib._series.centring import Centre
 
 DELIMITERS = {",": ",", ";": ";", "|": "|", "tab": "\t", "space": " "}
 _SOLVE_FILES = "a .npz or .mat with cov_x, cov_y and cov_xy; or three files, in that order"
@@ -35,6 +36,9 @@ def build_parser() -> argparse.ArgumentParser:
     fit = commands.add_parser("fit", help="find what a recording's past holds about its future")
     fit.add_argument("files", nargs="+", type=Path, metavar="FILE", help="one trial each")
     fit.add_argument("--copula", action="store_true", help="fit ranks, which tames glitches")
+    fit.add_argument(
+        "--groups", nargs="+", metavar="NAME", help="one for each trial, such as its subject"
+    )
     _add_windows(fit)
     _add_columns(fit)
     _add_reading(fit)
@@ -66,6 +70,8 @@ def _add_windows(parser: argparse.ArgumentParser) -> None:
     add("--lag", type=int, default=1, help="steps from the present to the future (default 1)")
     add("--no-correct", dest="correct", action="store_false", help="give the textbook estimate")
     add("--shrinkage", type=share, default=0.0, help="for too few windows: below 1, or auto")
+    add("--noise-floor", type=float, default=0.0, metavar="SHARE", help="for filtered series")
+    add("--centre", choices=get_args(Centre), default="all", help="which mean to take off")
 
 
 def _add_columns(parser: argparse.ArgumentParser) -> None:

@@ -16,7 +16,15 @@ from gaussib._encoder import Encoder
 from gaussib.cli._folder import Writer, check_folder, write_folder
 
 _DEFAULT_SHARE = 0.9
-_FIT_KEYS = ("windows", "dropped_windows", "sample_correlations", "heldout_correlations")
+_FIT_KEYS = (
+    "windows",
+    "dropped_windows",
+    "sample_correlations",
+    "heldout_correlations",
+    "heldout_errors",
+    "p_values",
+    "between_trials",
+)
 _KEYS = ("information", "correlations", "eigenvalues", "critical_betas", "channels", "dt")
 _RESULT, _FIGURE = "result.npz", "figure.png"
 CODE_TABLE, CODE_ARRAY = "code.csv", "code.npy"
@@ -57,7 +65,7 @@ def report(
     if ib.shape:
         print("--json gives the values of each problem")
     elif not ib.correlations.size and getattr(options, "correct", False):
-        print("no mode stands out from noise; --no-correct gives the textbook estimate")
+        print("--no-correct gives the textbook estimate")
     elif encoder is not None:
         print(
             f"code at beta {encoder.beta:.4g}: {counted(encoder.dimension, 'dimension')}, "

@@ -11,7 +11,7 @@
 #include "gaussib/streaming.hpp"
 #include "linalg/noise.hpp"
 #include "linalg/products.hpp"
-#include "moments/moments.hpp"
+#include "gaussib/recordings.hpp"
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define SANITIZER_OWNS_MALLOC

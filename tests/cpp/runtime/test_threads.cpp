@@ -87,8 +87,9 @@ void series() {
   CHECK(same_on_any_threads([&](int threads) { return filter.run(z, threads); }));
   CHECK(same_on_any_threads([&](int threads) {
     Moments moments(2, Windows{8, 8, 1});
-    moments.add_trials({{Samples::of(z), {}}}, threads);
-    return Matrix(moments.covariances().xy());
+    const ThreadLimit limit(threads);
+    moments.add(z);
+    return moments.covariances().xy;
   }));
 }
 

@@ -1,4 +1,5 @@
 // Moments and the correction, without Python.
+#include <array>
 #include <random>
 
 #include "check.hpp"
@@ -37,17 +38,14 @@ void every_way_in_gives_the_explicit_windows(const Windows& windows) {
   const Matrix w = z.leftCols(2) + autoregression(40000, 2, 0.3, 2);
   Moments own(3, windows);
   own.add(z);
-  CHECK_NEAR(own.covariances().xy(), explicit_cov_xy(z, z, windows), 1e-10);
+  CHECK_NEAR(own.covariances().xy, explicit_cov_xy(z, z, windows), 1e-10);
 
   Moments streamed(3, windows, 2);
   for (Index t = 0; t < 300; ++t) streamed.push(z.row(t).transpose(), w.row(t).transpose());
-  Moments restored(3, windows, 2);
-  const std::vector<double> numbers = pack(streamed);
-  unpack(ConstVectorMap(numbers.data(), static_cast<Index>(numbers.size())), restored);
-  Moments merged = Moments(3, windows, 2) + restored;
+  Moments merged = Moments(3, windows, 2) + streamed;
   merged.extend(z.bottomRows(39700), w.bottomRows(39700));
   CHECK(merged.windows() == windows.count_in(40000));
-  CHECK_NEAR(merged.covariances().xy(), explicit_cov_xy(z, w, windows), 1e-10);
+  CHECK_NEAR(merged.covariances().xy, explicit_cov_xy(z, w, windows), 1e-10);
   CHECK(merged.bottleneck().modes() >= 2);
 }
 
@@ -74,7 +72,7 @@ void a_glitch_in_the_first_row_leaves_the_later_steps_exact() {
   whole.add(z);
   for (Index t = 0; t < z.rows(); ++t) streamed.push(z.row(t).transpose());
   for (const Moments& each : {whole, streamed}) {
-    CHECK_NEAR(Matrix(each.covariances().xy().topRows(4)), clean, 1e-12);
+    CHECK_NEAR(Matrix(each.covariances().xy.topRows(4)), clean, 1e-12);
   }
 }
 
@@ -95,9 +93,26 @@ void the_correction_tells_signal_from_noise() {
   const Encoder encoder = fit.encoder(Rate{3});
   CHECK_NEAR(fit.score(encoder.matrix()).relevance, encoder.relevance(), 1e-10);
 
-  const auto blocks = static_cast<Index>(moments.summary().filled().size());
-  const Matrix unchanged = resampled_eigenvalues(moments.summary(), Matrix::Ones(blocks, 1), 1);
-  CHECK_NEAR(std::sqrt(1 - unchanged(0, 0)), fit.sample_correlations()[0], 1e-12);
+  const Interval interval = fit.information_interval();
+  CHECK(interval.low < -6 * std::log2(1 - 0.64) && -6 * std::log2(1 - 0.64) < interval.high);
+  CHECK(interval.high - interval.low < 0.15 * fit.information());
+  CHECK(fit.evidence().held_out == HeldOut::time);
+  CHECK_REFUSES(moments.bottleneck(textbook).information_interval(), "corrected");
+}
+
+void groups_are_held_out_whole() {
+  Moments moments(2, {1, 1, 0}, 2);
+  for (unsigned trial = 0; trial < 24; ++trial) {
+    const unsigned subject = trial % 6;
+    const Matrix baselines = 5 * autoregression(2, 2, 0, 100 + subject);
+    moments.add(autoregression(200, 2, 0, trial).rowwise() + baselines.row(0),
+                autoregression(200, 2, 0, 50 + trial).rowwise() + baselines.row(1), 1, subject);
+  }
+  const Fit fit = moments.bottleneck();
+  CHECK(fit.sample_correlations()[0] > 0.3);
+  CHECK(fit.modes() == 0);
+  CHECK(fit.evidence().held_out == HeldOut::groups);
+  CHECK(fit.evidence().parts == 6);
 }
 
 }  // namespace
@@ -109,6 +124,7 @@ int main() {
   many_trials_with_gaps_merge();
   a_glitch_in_the_first_row_leaves_the_later_steps_exact();
   the_correction_tells_signal_from_noise();
+  groups_are_held_out_whole();
   CHECK_REFUSES(Moments(2, {0, 1}), "past must be at least 1");
   CHECK_REFUSES(Moments(2, {1, 1}).add(Matrix::Zero(2, 50)), "time as the first axis");
   return check::report();

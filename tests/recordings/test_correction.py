@@ -34,29 +34,30 @@ def rotations(channels, seed=0):
     return gb.StateSpace(transition, np.eye(len(transition)), observation, 0.5 * np.eye(channels))
 
 
-SIZES = [(1, 8, 400), (1, 32, 200), (4, 5, 200), (20, 1, 200), (20, 10, 15)]
+# One channel in long windows needs more of them: docs/estimator.md has what fewer give.
+SIZES = [(1, 8, 400, 30), (1, 32, 200, 30), (4, 5, 200), (20, 1, 200), (20, 10, 15)]
 
 
-@pytest.mark.parametrize(("channels", "window", "repeats"), SIZES)
-def test_white_noise_reads_nothing(channels, window, repeats):
+@pytest.mark.parametrize("size", SIZES, ids=str)
+def test_white_noise_reads_nothing(size):
     def draw(length, seed):
-        return [ar(length, channels, seed, a=0)]
+        return [ar(length, size[0], seed, a=0)]
 
-    assert mean_information(draw, channels, window, repeats) < 0.02
+    assert mean_information(draw, *size) < 0.02
 
 
-@pytest.mark.parametrize(("channels", "window", "repeats"), SIZES)
-def test_unrelated_slow_series_read_nothing(channels, window, repeats):
+@pytest.mark.parametrize("size", SIZES, ids=str)
+def test_unrelated_slow_series_read_nothing(size):
     def draw(length, seed):
-        return [ar(length, channels, [seed, side], a=0.95) for side in range(2)]
+        return [ar(length, size[0], [seed, side], a=0.95) for side in range(2)]
 
-    assert mean_information(draw, channels, window, repeats) < 0.05
+    assert mean_information(draw, *size[:3]) < 0.05
 
 
-@pytest.mark.parametrize(("channels", "window", "repeats"), SIZES)
-def test_a_state_space_process_reads_its_true_value(channels, window, repeats):
-    process = rotations(channels)
-    found = mean_information(lambda n, seed: [process.sample(n, seed)], channels, window, repeats)
+@pytest.mark.parametrize("size", SIZES, ids=str)
+def test_a_state_space_process_reads_its_true_value(size):
+    process, window = rotations(size[0]), size[1]
+    found = mean_information(lambda n, seed: [process.sample(n, seed)], *size)
     assert found == pytest.approx(process.bottleneck(past=window, future=window).information, 0.05)
 
 
@@ -66,8 +67,10 @@ def test_slow_modes_are_not_understated():
 
 
 @pytest.mark.parametrize(("channels", "window", "pole"), [(10, 1, 0.8), (4, 2, 0.9)])
-def test_slow_modes_of_very_short_recordings_are_not_understated(channels, window, pole):
-    found = mean_information(lambda n, seed: [ar(n, channels, seed, pole)], channels, window, 200)
+def test_slow_modes_of_short_recordings_are_not_understated(channels, window, pole):
+    found = mean_information(
+        lambda n, seed: [ar(n, channels, seed, pole)], channels, window, 200, 30
+    )
     assert found == pytest.approx(-channels / 2 * np.log2(1 - pole**2), 0.05)
 
 
@@ -80,11 +83,11 @@ def test_slow_modes_of_many_short_trials_are_not_overstated():
     assert found == pytest.approx(-2 * np.log2(1 - 0.99**2), 0.01)
 
 
-def test_no_mode_of_a_long_recording_is_stronger_than_in_the_sample():
+def test_a_long_recording_needs_almost_no_correction():
     for seed in range(20):
         fit = gb.fit(ar(5000, 3, seed), past=1 + seed % 4, future=2)
-        assert fit.correlations.size
-        assert np.all(fit.correlations <= fit.sample_correlations[fit.kept])
+        textbook = -np.log2(1 - fit.sample_correlations**2).sum() / 2
+        assert fit.information == pytest.approx(textbook, rel=0.01)
 
 
 @pytest.mark.parametrize("noise", [0, 3])
@@ -117,26 +120,13 @@ def test_rhythms_of_one_frequency_are_related_only_if_they_are(length, radius, p
 
 def test_a_real_mode_is_found_behind_a_spurious_one():
     x, y = ar(2560, 2, 0, a=0), ar(2560, 2, 1, a=0)
-    steps = np.repeat([0, 9, 3, 12, 6], 512)  # shared, but a mere five independent values
-    x[:, 0] += steps
-    y += np.column_stack([steps, x[:, 1]])
+    x[:, 0] += np.repeat([0, 9, 3, 12, 6], 512)
+    y[:, 0] += np.repeat([1, 12, 5, 11, 4], 512)  # alike, but a mere five independent values
+    y[:, 1] += x[:, 1]
     fit = gb.fit(x, y, past=1, future=1, lag=0)
+    assert fit.sample_correlations[0] > 0.8
     assert fit.kept.tolist() == [1]
     assert fit.correlations[0] == pytest.approx(np.sqrt(0.5), abs=0.03)
-
-
-def test_heldout_correlations_are_those_of_explicit_folds():
-    z = coupled(640 + 5, 2)  # 640 windows make five equal folds
-    x, y = reference.windows(z, 3, 3)
-    expected = 0
-    for fold in np.split(np.arange(640), 5):
-        cov_x, cov_y, cov_xy = reference.sample_covariances(
-            *(np.delete(a, fold, 0) for a in (x, y))
-        )
-        v = reference.modes(cov_x, cov_y, cov_xy)[1].T
-        a, b = x[fold] @ v, y[fold] @ np.linalg.solve(cov_y, cov_xy.T @ v)
-        expected += np.corrcoef(a, b, rowvar=False).diagonal(6) / 5
-    assert_allclose(gb.fit(z, past=3, future=3).heldout_correlations, expected, atol=1e-8)
 
 
 @pytest.mark.parametrize("shrinkage", [0, 0.1])
@@ -177,7 +167,10 @@ def test_a_result_without_modes_works():
         assert not each.cov_xy.any()
         assert each.encoder(beta=1e6).transform(z).shape == (1997, 0)
         assert each.curve(rate=1).relevance == 0
-    assert not gb.bootstrap(z, past=4, future=4).curve(rate=[1, 2]).relevance.any()
+    intervals = gb.bootstrap(z, past=4, future=4)
+    low, high = intervals.curve(rate=[1, 2]).relevance
+    assert not low.any()
+    assert 0 < high[0] < high[1] <= intervals.information[1] < 0.1
 
 
 def test_shrinkage_finds_modes_in_fewer_windows_than_variables():
@@ -249,6 +242,27 @@ def test_intervals_cover_the_truth_and_are_no_wider_than_they_need_be():
     assert np.all(np.mean((low < truth) & (truth < high), axis=0) > 0.88)
     assert_allclose(np.mean(high - low, axis=0), 2 * 1.96 * np.std((low + high) / 2, axis=0), 0.25)
     assert_array_equal(pickle.loads(pickle.dumps(found)).correlations, found.correlations)
+
+
+def test_intervals_cover_modes_that_were_not_kept():
+    samples = ([ar(60, 4, [seed, side], 0) for side in range(2)] for seed in range(100))
+    found = [
+        gb.bootstrap(x, 0.3 * x + np.sqrt(0.91) * y, past=1, future=1, lag=0) for x, y in samples
+    ]
+    true = gb.solve(np.eye(4), np.eye(4), 0.3 * np.eye(4))
+    assert np.mean([each.fit.information == 0 for each in found]) > 0.4
+    assert np.mean([each.information[1] > true.information for each in found]) > 0.9
+    relevance = true.curve(rate=4).relevance
+    assert np.mean([each.curve(rate=4).relevance[1] > relevance for each in found]) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("channels", "pole", "length"), [(10, 0.9, 1000), (40, 0.2, 3000), (2, 0.5, 500)]
+)
+def test_intervals_cover_tied_correlations(channels, pole, length):
+    samples = (ar(length, channels, seed, pole) for seed in range(30))
+    low, high = np.hstack([gb.bootstrap(z, past=1, future=1).correlations for z in samples])
+    assert np.mean((low < pole) & (pole < high)) > 0.9
 
 
 def test_too_many_resamples_are_refused():

@@ -114,13 +114,6 @@ def test_a_copy_in_mid_stream_continues_to_the_same_result(duplicate):
     assert duplicate(moments()).windows == 0
 
 
-def test_damaged_sums_are_refused():
-    state = moments().add(ar(100, 2))._state()
-    for sums in (state["sums"][:-1], np.append(state["sums"], 0), state["sums"] - 1e3):
-        with pytest.raises(ValueError, match="stored moments"):
-            gb.Moments._from_state({**state, "sums": sums})
-
-
 def test_the_thread_count_changes_no_bit():
     z = coupled(60_000, 8)
     fits = [gb.fit(z, past=8, future=8, threads=threads) for threads in (1, 2, 5)]
@@ -175,7 +168,7 @@ def test_an_interrupted_call_adds_all_or_nothing(at_once):
         list(map(kept.add, itertools.repeat(trials, 1 if at_once else 5000)))
     timer.join()
     calls, rest = divmod(kept.windows, 100 * 985)
-    assert (rest, kept._remarks.trials) == (0, 100 * calls)
+    assert (rest, kept._sums.remarks.trials) == (0, 100 * calls)
     assert calls == 1 or not at_once
 
 
