@@ -1,5 +1,9 @@
 #include "linalg/tridiagonal.hpp"
 
+#include <cmath>
+
+#include "runtime/crew.hpp"
+
 namespace gaussib::linalg {
 
 Reduction best_reduction(Index n) {
@@ -34,17 +38,46 @@ void Tridiagonal::reduce_in_one_stage() {
   for (Index i = 0; i < padded_; i += simd::kMaxWidth) {
     mirror_lower(matrix_.block(i, i, simd::kMaxWidth, simd::kMaxWidth));
   }
-  Storage<> work(padded_, 4);
+  // Both count entries of the matrix. Waking a thread takes about as long as the second.
+  constexpr Index kEntriesPerPart = 50000;
+  constexpr double kHeadStart = 48000;
+
+  // A pass is shared among as many threads as it has parts that are worth waking one for.
+  const auto parts_of_pass = [&](Index rest) { return rest * rest / 2 / kEntriesPerPart; };
+  const Index threads =
+      parts_of_pass(n) < 2 ? 1 : std::min<Index>(parts_of_pass(n), available_threads());
+  Storage<> work(padded_, 3 + threads);
   work.setZero();
   FusedState state{matrix_.data(), n, padded_, &work(0, 0), &work(0, 1), &work(0, 2), &work(0, 3)};
   const auto pass = GAUSSIB_DISPATCH(update_and_multiply);
-  for (Index j = 0;; ++j) {
+  const auto add_scaled = GAUSSIB_DISPATCH(add_scaled);
+  Index j = 0;
+  Index parts = 1;
+  // Parts are equal in area, but for the caller's, which has a head start while the others wake.
+  const auto edge = [&](Index part) {
+    if (part == 0) return Index{0};
+    const double area = std::pow(static_cast<double>(padded_ - j), 2) - 2 * kHeadStart;
+    const double rest =
+        std::sqrt(area * static_cast<double>(parts - part) / static_cast<double>(parts));
+    return padded_ - static_cast<Index>(rest) / simd::kMaxWidth * simd::kMaxWidth;
+  };
+  const std::function<void(Index)> part_of_pass = [&](Index part) {
+    pass(state, j, edge(part), edge(part + 1), part == 0 ? state.y : &work(0, 3 + part));
+  };
+  for (;; ++j) {
     const double tau = GAUSSIB_DISPATCH(begin_column)(state, j);
     diagonal_[j] = matrix_(j, j);
     if (j + 1 == n) break;
     subdiagonal_[j] = matrix_(j + 1, j);
     tau_[j] = tau;
-    pass(state, j);
+    parts = std::min(parts_of_pass(n - j), threads);
+    if (parts < 2) {
+      pass(state, j, 0, padded_, state.y);
+    } else {
+      run_parts(parts, part_of_pass);
+      for (Index part = 1; part < parts; ++part)
+        add_scaled(1, &work(j, 3 + part), state.y + j, n - j);
+    }
     GAUSSIB_DISPATCH(finish_column)(state, j, tau);
     if (n - j > 256) check_interrupt();
     std::swap(state.v, state.u);

@@ -16,18 +16,19 @@ inline void finish_two_sided(const double* v, double tau, double* y, Index size)
   for (Index i = 0; i < size; ++i) y[i] = tau * (y[i] - along * v[i]);
 }
 
-/// One pass over  the columns after `done`: a -= v wᵀ + w vᵀ, then y = a u.
-/// The blocks on the diagonal are whole, so every column starts on a SIMD boundary.
-inline void update_and_multiply(const linalg::FusedState& state, Index done) {
-  constexpr Index kColumns = kWidth == 8 ? 4 : 2;
+/// One pass over the columns [begin, end) after `done`: a -= v wᵀ + w vᵀ, then y = their part of a
+/// u. The blocks on the diagonal are whole, so every column starts on a SIMD boundary.
+inline void update_and_multiply(const linalg::FusedState& state, Index done, Index begin, Index end,
+                                double* y) {
+  constexpr Index kColumns = kWidth == 2 ? 2 : 4;
   const Grid<double> a{state.matrix, state.padded};
   const Index size = state.padded;
   const double* v = state.v;
   const double* w = state.w;
   const double* u = state.u;
-  double* y = state.y;
+
   for (Index i = done / kWidth * kWidth; i < size; i += kWidth) store(y + i, Lanes{});
-  for (Index j = (done + 1) / kColumns * kColumns; j < size; j += kColumns) {
+  for (Index j = max(begin, (done + 1) / kColumns * kColumns); j < end; j += kColumns) {
     const Index top = j / kWidth * kWidth;
     Lanes v_j[kColumns];
     Lanes w_j[kColumns];
@@ -39,10 +40,11 @@ inline void update_and_multiply(const linalg::FusedState& state, Index done) {
       w_j[c] = splat(w[j + c]);
       u_j[c] = splat(u[j + c]);
     }
+    // The block on the diagonal counts once, and those below it also for their mirror images.
     for (Index i = top; i < size; i += kWidth) {
       const Lanes v_i = load(v + i);
       const Lanes w_i = load(w + i);
-      const Lanes u_i = i == top ? Lanes{} : load(u + i);
+      const Lanes u_i = load(u + i);
       Lanes y_i = load(y + i);
       GAUSSIB_UNROLL
       for (Index c = 0; c < kColumns; ++c) {
@@ -53,6 +55,8 @@ inline void update_and_multiply(const linalg::FusedState& state, Index done) {
       }
       store(y + i, y_i);
     }
+    GAUSSIB_UNROLL
+    for (Index c = 0; c < kColumns; ++c) across[c] -= load(&a(top, j + c)) * load(u + top);
     GAUSSIB_UNROLL
     for (Index c = 0; c < kColumns; ++c) y[j + c] += sum(across[c]);
   }

@@ -5,13 +5,12 @@
 #include <exception>
 #include <mutex>
 #include <stdexcept>
-#include <system_error>
 #include <thread>
 #include <utility>
-#include <vector>
 
 #include "runtime/blas.hpp"
 #include "runtime/cgroup.hpp"
+#include "runtime/crew.hpp"
 
 #ifdef __linux__
 #include <sched.h>
@@ -25,6 +24,7 @@ struct ThreadState {
   int limit = 0;   // 0 is none
   int scopes = 0;  // the ThreadLimits that are alive
   bool defers_interrupts = false;
+  Crew* crew = nullptr;  // owned by the outermost ThreadLimit of the thread that made the call
   bool holds_blas = false;
   int blas_setting = 0;  // from before it was held
 };
@@ -72,13 +72,31 @@ ThreadLimit::ThreadLimit(int threads) {
 ThreadLimit::~ThreadLimit() {
   ThreadState& own = state;
   own.limit = before_;
-  if (--own.scopes == 0 && std::exchange(own.holds_blas, false)) {
-    lapack::release_threads(own.blas_setting);
-  }
+  if (--own.scopes > 0) return;
+  delete std::exchange(own.crew, nullptr);
+  if (std::exchange(own.holds_blas, false)) lapack::release_threads(own.blas_setting);
 }
 
 SerialBlas::SerialBlas() {
   if (!std::exchange(state.holds_blas, true)) state.blas_setting = lapack::hold_threads();
+}
+
+void run_parts(Index parts, const std::function<void(Index)>& work) {
+  if (parts == 1) {
+    work(0);
+    return;
+  }
+  const ThreadLimit whole_job(0);
+  if (state.crew == nullptr) state.crew = new Crew;
+  Crew* const crew = state.crew;
+  const ThreadState* const caller = &state;
+  crew->run(parts, [&](Index part) {
+    const Uninterrupted deferring(&state != caller);
+    const ThreadLimit own_part(0);
+    Crew* const before = std::exchange(state.crew, crew);
+    work(part);
+    state.crew = before;
+  });
 }
 
 void detail::run_chunks(Index count, Index chunk, const std::function<void(Index, Index)>& body) {
@@ -99,8 +117,7 @@ void detail::run_chunks(Index count, Index chunk, const std::function<void(Index
     first_failed = failed;
     failure = std::current_exception();
   };
-  const auto work = [&](bool is_caller) {
-    const Uninterrupted deferring(!is_caller);
+  run_parts(workers, [&](Index /*worker*/) {
     const ThreadLimit share(static_cast<int>(threads / workers));
     for (Index ticket = next_ticket++; ticket < stripe * workers; ticket = next_ticket++) {
       const Index i = ticket % workers * stripe + ticket / workers;
@@ -114,16 +131,7 @@ void detail::run_chunks(Index count, Index chunk, const std::function<void(Index
         record(-1);
       }
     }
-  };
-
-  std::vector<std::thread> others;
-  others.reserve(static_cast<std::size_t>(workers - 1));
-  try {
-    for (Index i = 1; i < workers; ++i) others.emplace_back(work, false);
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): fewer threads do all the work
-  }
-  work(true);
-  for (std::thread& other : others) other.join();
+  });
   if (failure) std::rethrow_exception(failure);
 }
 
