@@ -101,7 +101,7 @@ class GAUSSIB_API StateSpace {
     return path;
   }
 
-  /// For the library's own use.
+  /// The checked matrices, as draw_paths takes them.
   const LinearModel& model() const { return *model_; }
 
  private:
@@ -118,6 +118,18 @@ class GAUSSIB_API StateSpace {
 
   std::shared_ptr<const LinearModel> model_;
 };
+
+/// Standard normal numbers from a standard random engine, which must outlive the result.
+template <class Engine>
+detail::Noise normals_from(Engine& engine) {
+  return detail::Noise(engine);
+}
+
+/// A path of every process of a batch, far quicker for short ones than `sample` of each:
+/// draw_paths(batch.model(), length, normals_from(engine), out). `out` takes a column-major matrix
+/// of channels x length for each.
+GAUSSIB_API void draw_paths(const LinearModel& model, Index length, detail::Noise normals,
+                            double* out);
 
 /// What is measured of an oscillator: both its position and its velocity, or the first alone.
 enum class Observe : std::uint8_t { state, position };

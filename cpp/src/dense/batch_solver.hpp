@@ -82,21 +82,21 @@ class BatchSolver {
     Buffer<> work(baseline::small_solver_work(n_, m_) * (alone ? 1 : simd::kMaxWidth));
     const Index most = std::min(kPiece, end - begin) * k_;
     Vector all(result_->is_truncated() ? most * (n_ + 2) : 0);
-    std::array<Verdict, kPiece> verdicts{};
+    std::array<SmallOutcome, kPiece> outcomes{};
     for (Index first = begin; first < end; first += kPiece) {
       const Index last = std::min(end, first + kPiece);
       const ModeArrays out = result_->is_truncated()
                                  ? ModeArrays{all.data(), &all[most], &all[2 * most]}
                                  : result_->modes_of(first);
       copy_inputs(first, last);
-      solve(job, first, last, out, verdicts.data(), work.data());
+      solve(job, first, last, out, outcomes.data(), work.data());
       for (Index problem = first; problem < last; ++problem) {
-        const Verdict verdict = verdicts[static_cast<std::size_t>(problem - first)];
-        if (verdict == Verdict::solved) {
+        const SmallOutcome outcome = outcomes[static_cast<std::size_t>(problem - first)];
+        if (outcome == SmallOutcome::solved) {
           result_->all_ranks[problem] = {static_cast<int>(n_), static_cast<int>(m_)};
           result_->routes[problem] = Route::small;
           if (result_->is_truncated()) keep_leading(problem, out.from(problem - first, n_, k_));
-        } else if (verdict == Verdict::impossible && options_.errors == Errors::nan) {
+        } else if (outcome == SmallOutcome::impossible && options_.errors == Errors::nan) {
           mark_failed(problem);
         } else {
           solve_carefully(problem);

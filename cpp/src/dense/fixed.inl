@@ -12,8 +12,8 @@ GAUSSIB_KEEP_SCALAR bool solve_fixed(int size_x, int size_y, bool were_floats, d
   const double* matrices[] = {numbers, numbers + at.cov_y, numbers + at.cov_yx};
   const ModeArrays out{numbers + at.correlations, numbers + at.eigenvalues, numbers + at.vectors};
   double work[small_solver_work(N > 0 ? N : kMaxFixedSize, M > 0 ? M : kMaxFixedSize)];
-  Verdict verdict{};
-  solve_small<double>(n, m, matrices, matrices + 1, matrices + 2, tolerances, 1, out, &verdict,
+  SmallOutcome outcome{};
+  solve_small<double>(n, m, matrices, matrices + 1, matrices + 2, tolerances, 1, out, &outcome,
                       work);
-  return verdict == Verdict::solved;
+  return outcome == SmallOutcome::solved;
 }

@@ -14,7 +14,7 @@
 
 namespace gaussib {
 
-class LeadingSource final : public WhitenedSource<> {
+class LeadingSource : public WhitenedSource<> {
  public:
   /// Iterates only while that is likely to be cheaper than the full solver; see found().
   LeadingSource(const Covariances& given, Index modes, int threads);
@@ -27,14 +27,14 @@ class LeadingSource final : public WhitenedSource<> {
 
   Spectrum spectrum(Index /*problem*/) const override;
 
-  /// -½ log₂ det(I - N Nᵀ). It costs more than the modes did, so it waits to be asked for.
+  /// -½ log₂ det(I - Mᵀ M). It costs more than the modes did, so it waits to be asked for.
   double information(Index /*problem*/) const override;
 
   void vectors(Index /*problem*/, View out) const override { out = vectors_.leftCols(out.cols()); }
   const double* all_vectors() const override { return vectors_.data(); }
 
  private:
-  // out = Nᵀ N in
+  // out = M Mᵀ in
   void times_square(const ConstView& in, View out) const;
 
   // From operation counts; orthogonalisation and the Ritz pairs about double a product's cost.

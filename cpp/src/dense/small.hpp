@@ -8,7 +8,7 @@
 
 namespace gaussib {
 
-enum class Verdict : std::uint8_t { solved, unsure, impossible };
+enum class SmallOutcome : std::uint8_t { solved, unsure, impossible };
 
 struct SmallTolerances {
   double rounding;

@@ -33,6 +33,35 @@ GAUSSIB_STEP T read_and_whiten(const double* const* matrices, Index n, T asymmet
   return trace;
 }
 
+/// NaN if the first is.
+template <class T>
+GAUSSIB_STEP T largest_of(const T* values, Index count) {
+  T largest = values[0];
+  for (Index i = 1; i < count; ++i) largest = max(values[i], largest);
+  return largest;
+}
+
+/// Writes the first `count` lanes' k modes, in order and signed, from their unordered ρ² and
+/// vectors. `rows` of each vector are written: all or none.
+template <class T>
+GAUSSIB_STEP void write_lane_modes(const T* squares, T largest, Grid<T> vectors, const T* variances,
+                                   Index k, Index rows, Index count, const ModeArrays& out) {
+  for (Index i = 0; i < k; ++i) {
+    orient(&vectors(0, i), variances, vectors.stride);
+    const T place = descending_place(squares, k, i);
+    const T square = resolved_square(squares[i], largest);
+    const T correlation = sqrt(square);
+    for (Index c = 0; c < count; ++c) {
+      const Index mode = c * k + static_cast<Index>(lane(place, c));
+      out.correlations[mode] = lane(correlation, c);
+      out.eigenvalues[mode] = 1 - lane(square, c);
+      const double* from = reinterpret_cast<const double*>(&vectors(0, i)) + c;
+      for (Index row = 0; row < rows; ++row)
+        out.vectors[mode * rows + row] = from[row * kLanesOf<T>];
+    }
+  }
+}
+
 /// The work space of solve_small, in numbers.
 constexpr Index small_solver_work(Index n, Index m) {
   const Index k = n < m ? n : m;
@@ -40,12 +69,12 @@ constexpr Index small_solver_work(Index n, Index m) {
 }
 
 /// Solves the first `count` of kLanesOf<T> problems, whose matrices are column-major, and writes
-/// their modes and verdicts. The other lanes' pointers must be readable too.
+/// their modes and outcomes. The other lanes' pointers must be readable too.
 template <class T>
 GAUSSIB_STEP void solve_small(Index n, Index m, const double* const* cov_x,
                               const double* const* cov_y, const double* const* cov_yx,
                               const SmallTolerances& tolerances, Index count, const ModeArrays& out,
-                              Verdict* verdicts, T* work) {
+                              SmallOutcome* outcomes, T* work) {
   const Index k = n < m ? n : m;
   const Grid<T> white_x{work, n};
   const Grid<T> white_y{white_x.data + n * n, m};
@@ -59,9 +88,9 @@ GAUSSIB_STEP void solve_small(Index n, Index m, const double* const* cov_x,
                          ? splat<T>(tolerances.float_rounding)
                          : splat<T>(tolerances.rounding);
   const T asymmetry = splat<T>(tolerances.asymmetry);
-  const T doubt = 4 * rounding *
-                  (read_and_whiten(cov_x, n, asymmetry, white_x, variances) +
-                   read_and_whiten(cov_y, m, asymmetry, white_y, variances + n));
+  const T rounding_bound = 4 * rounding *
+                           (read_and_whiten(cov_x, n, asymmetry, white_x, variances) +
+                            read_and_whiten(cov_y, m, asymmetry, white_y, variances + n));
 
   // M = Wxᵀ Σxy Wy, whose singular values are the correlations.
   for (Index i = 0; i < n; ++i) {
@@ -73,25 +102,14 @@ GAUSSIB_STEP void solve_small(Index n, Index m, const double* const* cov_x,
   small_left_singular(cross, n, m, squares, vectors, squares + k);
   multiply_upper<false>(white_x, n, vectors.data, 1, n, k);
 
-  T largest = squares[0] + nan_unless_finite;
-  for (Index i = 1; i < k; ++i) largest = squares[i] > largest ? squares[i] : largest;
-  const auto solved = 1 - largest > doubt;
-  const T verdict = solved ? splat<T>(0) : largest > 1.01 + 100 * doubt ? splat<T>(2) : splat<T>(1);
+  const T largest = largest_of(squares, k) + nan_unless_finite;
+  const auto solved = 1 - largest > rounding_bound;
+  const T outcome = solved                                  ? splat<T>(0)
+                    : largest > 1.01 + 100 * rounding_bound ? splat<T>(2)
+                                                            : splat<T>(1);
   for (Index c = 0; c < count; ++c) {
-    verdicts[c] = static_cast<Verdict>(static_cast<int>(lane(verdict, c)));
+    outcomes[c] = static_cast<SmallOutcome>(static_cast<int>(lane(outcome, c)));
   }
 
-  for (Index i = 0; i < k; ++i) {
-    orient(&vectors(0, i), variances, n);
-    const T place = descending_place(squares, k, i);
-    const T square = resolved_square(squares[i], largest);
-    const T correlation = sqrt(square);
-    for (Index c = 0; c < count; ++c) {
-      const Index mode = c * k + static_cast<Index>(lane(place, c));
-      out.correlations[mode] = lane(correlation, c);
-      out.eigenvalues[mode] = 1 - lane(square, c);
-      const double* from = reinterpret_cast<const double*>(&vectors(0, i)) + c;
-      for (Index row = 0; row < n; ++row) out.vectors[mode * n + row] = from[row * kLanesOf<T>];
-    }
-  }
+  write_lane_modes(squares, largest, vectors, variances, k, n, count, out);
 }

@@ -9,10 +9,35 @@ namespace gaussib {
 
 namespace {
 
-/// The dense solver, which remembers the most vectors that it has been asked for.
-class RememberingSource final : public DenseSource {
+/// A solver that keeps Σx and Σy of modest size once it has rebuilt them from their factors, since
+/// a sweep over β asks again at every point.
+template <class Solver>
+class KeepsCovariances : public Solver {
  public:
-  using DenseSource::DenseSource;
+  using Solver::Solver;
+
+  void cov_x(Index /*problem*/, View out) const override { serve(x_, this->x(), out); }
+  void cov_y(Index /*problem*/, View out) const override { serve(y_, this->y(), out); }
+
+ private:
+  static void serve(std::shared_ptr<const Matrix>& kept, const Whitener<>& factor, View out) {
+    constexpr Index kLargestKept = 2048;
+    if (const auto known = std::atomic_load(&kept)) {
+      out = *known;
+      return;
+    }
+    factor.covariance(out);
+    if (out.rows() <= kLargestKept) std::atomic_store(&kept, std::make_shared<const Matrix>(out));
+  }
+
+  mutable std::shared_ptr<const Matrix> x_;
+  mutable std::shared_ptr<const Matrix> y_;
+};
+
+/// The dense solver, which also keeps the most vectors that it has been asked for.
+class KeepsVectors final : public KeepsCovariances<DenseSource> {
+ public:
+  using KeepsCovariances::KeepsCovariances;
 
   void vectors(Index /*problem*/, View out) const override {
     if (out.cols() > 0) out = at_least(out.cols())->leftCols(out.cols());
@@ -49,9 +74,9 @@ bool suits_small_solver(Index n, Index m, Index count) {
 std::shared_ptr<const Source> solve_large(const Covariances& given, Index modes, int threads) {
   require_dense_memory(given.x.rows(), given.y.rows(), "use fewer variables");
   const ThreadLimit limit(threads);
-  auto leading = std::make_shared<LeadingSource>(given, modes, threads);
+  auto leading = std::make_shared<KeepsCovariances<LeadingSource>>(given, modes, threads);
   if (leading->found()) return leading;
-  return std::make_shared<RememberingSource>(std::move(*leading), given, modes);
+  return std::make_shared<KeepsVectors>(std::move(*leading), given, modes);
 }
 
 Batch solve_batch(const StackView& cov_x, const StackView& cov_y, const StackView& cov_xy,

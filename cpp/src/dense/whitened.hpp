@@ -26,7 +26,8 @@ void require_matching_sizes(Index x_rows, Index x_cols, Index y_rows, Index y_co
                             Index xy_cols);
 
 /// Holds Lx, Ly and Σyx, and serves the covariances from them. Classes that derive from it add the
-/// modes: the singular values of N = Ly⁻¹ Σyx Lx⁻ᵀ are the canonical correlations.
+/// modes: the singular values of Mᵀ = Ly⁻¹ Σyx Lx⁻ᵀ are the canonical correlations
+/// (theory/modes.hpp).
 template <int MaxX = Eigen::Dynamic, int MaxY = Eigen::Dynamic>
 class WhitenedSource : public Source {
  protected:
@@ -88,14 +89,14 @@ class WhitenedSource : public Source {
   const auto& ordered_cross() const { return cov_yx_; }
   auto independent_cross() const { return cov_yx_.topLeftCorner(y_.rank(), x_.rank()); }
 
-  /// A copy of N.
+  /// A copy of Mᵀ.
   Matrix white_cross() const {
     Matrix white = independent_cross();
     whiten(white);
     return white;
   }
 
-  /// Returns use(N). To save memory, N takes the place of Σyx, which is then read again.
+  /// Returns use(Mᵀ). To save memory, Mᵀ takes the place of Σyx, which is then read again.
   template <class Use>
   auto with_white_cross(const Covariances& given, const Use& use) {
     whiten(cov_yx_.topLeftCorner(y_.rank(), x_.rank()));
@@ -104,7 +105,7 @@ class WhitenedSource : public Source {
     return result;
   }
 
-  /// out = N u
+  /// out = Mᵀ u
   void times_cross(const ConstView& u, View out) const {
     Scratch filters(u.rows(), u.cols());
     filters = u;

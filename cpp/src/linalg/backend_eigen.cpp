@@ -1,4 +1,5 @@
-// The operations of backend.hpp, without LAPACK. Triangles are split until little is left to Eigen.
+// The operations of backend.hpp, without LAPACK. Triangles are split until nearly all the work
+// is in general products. QR and the tridiagonal eigenvectors are left to Eigen.
 
 #include <Eigen/Eigenvalues>
 #include <Eigen/QR>
@@ -13,17 +14,7 @@ namespace {
 
 constexpr Index kLeaf = 24;
 
-/// Calls use(op(a)).
-template <class Use>
-void with_op(const ConstView& a, Op op, const Use& use) {
-  if (op == Op::plain) {
-    use(a);
-  } else {
-    use(a.transpose());
-  }
-}
-
-/// Products of this many multiplications are left to Eigen, and stay off the heap.
+/// Products of this many multiplications go column by column, and stay off the heap.
 constexpr Index kModest = Index{16} * 16 * 32;
 
 StridedMap with_strides(const ConstView& a, Op op) {
@@ -60,9 +51,19 @@ void eigen_multiply(const ConstView& a, Op op_a, const ConstView& b, Op op_b, Vi
     add_general_product(with_strides(a, op_a), with_strides(b, op_b), out, scale);
     return;
   }
-  with_op(a, op_a, [&](const auto& left) {
-    with_op(b, op_b, [&](const auto& right) { out.noalias() += scale * left * right; });
-  });
+  const auto add_scaled = GAUSSIB_DISPATCH(add_scaled);
+  const auto dot = GAUSSIB_DISPATCH(dot);
+  Scratch weights(op_a == Op::plain ? a.cols() : a.rows(), 1);
+  for (Index j = 0; j < out.cols(); ++j) {
+    weights = scale * with_strides(b, op_b).col(j);
+    for (Index k = 0; k < a.cols(); ++k) {
+      if (op_a == Op::plain) {
+        add_scaled(weights(k), a.col(k).data(), out.col(j).data(), a.rows());
+      } else {
+        out(k, j) += dot(a.col(k).data(), weights.data(), a.rows());
+      }
+    }
+  }
 }
 
 void eigen_multiply_symmetric(const ConstView& s, const ConstView& b, View out) {
@@ -95,17 +96,21 @@ void eigen_subtract_symmetrised(const ConstView& a, const ConstView& b, View out
 }
 
 void eigen_solve_triangular(Side side, const ConstView& lower, Op op, View b) {
-  const auto solve = [&](const auto& triangle) {
-    if (side == Side::left) {
-      triangle.template solveInPlace<Eigen::OnTheLeft>(b);
-    } else {
-      triangle.template solveInPlace<Eigen::OnTheRight>(b);
-    }
-  };
-  if (op == Op::plain) {
-    solve(lower.triangularView<Eigen::Lower>());
-  } else {
-    solve(lower.transpose().triangularView<Eigen::Upper>());
+  if (side == Side::left) {
+    Scratch transposed(b.cols(), b.rows());
+    transposed = b.transpose();
+    eigen_solve_triangular(Side::right, lower, flipped(op), transposed);
+    b = transposed.transpose();
+    return;
+  }
+  const auto add_scaled = GAUSSIB_DISPATCH(add_scaled);
+  const Steps<const double> triangle(lower, op);
+  for (Index step = 0; step < b.cols(); ++step) {
+    const Index j = op == Op::plain ? b.cols() - 1 - step : step;
+    const Index first = op == Op::plain ? j + 1 : 0;
+    for (Index k = first; k < first + step; ++k)
+      add_scaled(-triangle(k, j), b.col(k).data(), b.col(j).data(), b.rows());
+    b.col(j) /= triangle(j, j);
   }
 }
 

@@ -9,7 +9,7 @@ Angles principal_angles(const ConstView& first, const ConstView& second) {
   const Index k = std::min(top, count);
   if (k == 0) return {Vector(), Vector(), Matrix(top, 0)};
   const Matrix cosines = inner_products(first, second);
-  const Matrix sines = shortened(second - times(first, cosines));
+  const Matrix sines = qr_triangle(second - times(first, cosines));
   Matrix g(top + sines.rows(), count);
   g << cosines, sines;
   if (count >= kWorthHeadStart) {

@@ -23,7 +23,7 @@ GAUSSIB_STEP void multiply_square(Grid<T> a, Grid<T> b, Index n, Grid<T> out) {
 /// The transition A and the noise covariance Q of some number of steps. D = A - I is kept too,
 /// because it holds the digits of a slow process.
 template <class T>
-struct Flow {
+struct Propagator {
   static constexpr Index kMatrices = 5;
 
   Index n;
@@ -34,7 +34,7 @@ struct Flow {
   Grid<T> second;
   T age;  // the doublings since A moved away from I
 
-  GAUSSIB_STEP static Flow in(T* work, Index n) {
+  GAUSSIB_STEP static Propagator in(T* work, Index n) {
     const Index size = n * n;
     return {n,
             {work, n},

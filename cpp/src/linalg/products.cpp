@@ -18,7 +18,7 @@ Matrix outer_products(const ConstView& a, const ConstView& b) {
   return product(a, Op::plain, b, Op::transposed);
 }
 
-Matrix shortened(Matrix a) {
+Matrix qr_triangle(Matrix a) {
   if (a.rows() <= a.cols()) return a;
   Vector tau(a.cols());
   if (a.cols() > 0) factor_qr(a, tau);

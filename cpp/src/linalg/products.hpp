@@ -19,7 +19,8 @@ Matrix inner_products(const ConstView& a, const ConstView& b);
 /// a bᵀ
 Matrix outer_products(const ConstView& a, const ConstView& b);
 
-/// A matrix with the same inner products of its columns, and no more rows than columns.
-Matrix shortened(Matrix a);
+/// The R of a = Q R: a matrix with the same inner products of its columns, and no more rows than
+/// columns.
+Matrix qr_triangle(Matrix a);
 
 }  // namespace gaussib::linalg

@@ -11,6 +11,23 @@ GAUSSIB_STEP T inner(const T* a, Index step_a, const T* b, Index step_b, Index b
   return total;
 }
 
+/// Overwrites the lower triangle with its Cholesky factor. Returns the least share of a variance
+/// that the earlier variables leave unexplained, or NaN.
+template <class T>
+GAUSSIB_STEP T factor_lower(Grid<T> a, Index n) {
+  T least = splat<T>(1);
+  for (Index j = 0; j < n; ++j) {
+    const T pivot = a(j, j) - inner(&a(j, 0), n, &a(j, 0), n, 0, j);
+    const T reciprocal = 1 / pivot;
+    least = pivot > 1e-200 ? min(pivot / a(j, j), least) : splat<T>(kNaN);
+    a(j, j) = sqrt(pivot);
+    for (Index i = j + 1; i < n; ++i) {
+      a(i, j) = (a(i, j) - inner(&a(i, 0), n, &a(j, 0), n, 0, j)) * (a(j, j) * reciprocal);
+    }
+  }
+  return least;
+}
+
 /// Overwrites the upper triangle of a = UᵀU with U⁻¹, whose columns whiten a.
 /// A matrix that is not positive definite leaves NaN or infinity.
 template <class T>

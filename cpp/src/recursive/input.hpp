@@ -20,10 +20,10 @@ using linalg::times;
 /// x[t] = A x[t-1] + η and z[t] = H x[t] + ε, in a basis where Cov(x) = I. The window is the last
 /// `past` values of z, if that is finite.
 class Input {
-  using Chain = gaussib::detail::Chain;
-  using Ladder = gaussib::detail::Ladder;
-  using SharedStretch = gaussib::detail::SharedStretch;
-  using Stretches = gaussib::detail::Stretches;
+  using SpanSequence = gaussib::detail::SpanSequence;
+  using SpanDoubler = gaussib::detail::SpanDoubler;
+  using SharedSpan = gaussib::detail::SharedSpan;
+  using SpanReducer = gaussib::detail::SpanReducer;
   using WhiteBasis = gaussib::detail::WhiteBasis;
 
  public:
@@ -47,20 +47,20 @@ class Input {
   Matrix cross_given_window;  // Cov(x[t-past], x[t] | window)
 
  private:
-  /// What a stretch's samples leave unknown of the states before it and at its end, as roots.
+  /// What a span's samples leave unknown of the states before it and at its end, as roots.
   struct Ends {
     Matrix first;
     Matrix last;
-    Matrix first_weights;  // the first state's estimate, in terms of the stretch's summaries
+    Matrix first_weights;  // the first state's estimate, in terms of the span's summaries
   };
 
   /// The columns that make variables white, from their roots.
   static Matrix whitener_of(const Matrix& roots);
 
-  Ends ends_of(const Stretches& stretches, const SharedStretch& stretch) const;
+  Ends ends_of(const SpanReducer& reducer, const SharedSpan& span) const;
 
   Matrix state_whitener_;
-  SharedStretch window_;
+  SharedSpan window_;
   Matrix older_weights_;
 };
 

@@ -4,6 +4,8 @@
 
 namespace gaussib {
 
+void detail::needs_the_same_standard_library(const std::vector<std::string>* /*unused*/) {}
+
 StridedMap as_doubles(const StackView& view, Matrix& storage) {
   if (!view.is_float) {
     return {static_cast<const double*>(view.data),

@@ -1,4 +1,4 @@
-// Sources that change another source's modes, and serve its covariances.
+// A source that changes another source's modes, and serves its covariances.
 #pragma once
 
 #include <memory>
@@ -9,7 +9,7 @@
 namespace gaussib {
 
 /// Holds a copy of the leading `modes` of each of another source's `problems`, and shows no others.
-class AmendedModes : public Source {
+class AmendedModes final : public Source {
  public:
   AmendedModes(std::shared_ptr<const Source> whole, Index problems, Index modes)
       : whole_(std::move(whole)), correlations_(modes, problems), eigenvalues_(modes, problems) {
@@ -30,8 +30,18 @@ class AmendedModes : public Source {
   Ranks ranks(Index problem) const override { return whole_->ranks(problem); }
   Route route(Index problem) const override { return whole_->route(problem); }
   double precision() const override { return whole_->precision(); }
-  double information(Index problem) const override { return whole_->information(problem); }
-  void vectors(Index problem, View out) const override { whole_->vectors(problem, out); }
+  double information(Index problem) const override {
+    if (leading_.size() == 0) return whole_->information(problem);
+    const Spectrum own = spectrum(problem);
+    return std::max(own.information(), own.truncated() ? whole_->information(problem) : 0);
+  }
+
+  void vectors(Index problem, View out) const override {
+    const Index count = std::min(out.cols(), leading_.cols());
+    if (out.cols() > count) whole_->vectors(problem, out);
+    if (count > 0) out.leftCols(count) = leading_.leftCols(count);
+  }
+
   void cov_x(Index problem, View out) const override { whole_->cov_x(problem, out); }
   void cov_y(Index problem, View out) const override { whole_->cov_y(problem, out); }
   void cov_yx(Index problem, View out) const override { whole_->cov_yx(problem, out); }
@@ -48,11 +58,13 @@ class AmendedModes : public Source {
     whole_->conditional(problem, b, out);
   }
 
- protected:
   void set_mode(Index problem, Index i, const Mode& mode) {
     correlations_(i, problem) = mode.correlation;
     eigenvalues_(i, problem) = mode.eigenvalue;
   }
+
+  /// Replaces the leading vectors of a single problem.
+  void set_leading_vectors(Matrix vectors) { leading_ = std::move(vectors); }
 
  private:
   Index kept() const { return correlations_.rows(); }
@@ -60,6 +72,7 @@ class AmendedModes : public Source {
   std::shared_ptr<const Source> whole_;
   Matrix correlations_;
   Matrix eigenvalues_;
+  Matrix leading_;
 };
 
 }  // namespace gaussib

@@ -1,6 +1,41 @@
 #include "state_space/batch_sampling.hpp"
 
+#include <array>
+
 namespace gaussib::detail {
+
+class StepwisePaths {
+ public:
+  static bool suits(const LinearModel& model, Index length);
+
+  StepwisePaths(const LinearModel& model, const Normals& normals);
+
+  /// False, with nothing drawn, if a covariance has lost digits that its root needs.
+  bool draw(Index problem, MatrixMap out);
+
+ private:
+  struct Root {
+    std::array<double, kFewStates * kFewStates> entries{};
+    Index rank = 0;
+
+    bool take(const ConstMatrixMap& cov);
+  };
+
+  // out = matrix state + root noise, and `noise` moves on.
+  static void advance(const double* matrix, const double* state, Index cols, const Root& root,
+                      const double*& noise, double* out, Index rows);
+
+  // Normal numbers are drawn for many problems at once.
+  const double* take(Index count, Index problem);
+
+  const LinearModel& model_;
+  const Normals& normals_;
+  Root start_;
+  Root process_;
+  Root sensor_;
+  Matrix drawn_;
+  Index used_ = 0;
+};
 
 bool StepwisePaths::suits(const LinearModel& model, Index length) {
   const Index size = std::max(model.states, model.sensor.channels());
@@ -63,6 +98,11 @@ const double* StepwisePaths::take(Index count, Index problem) {
 }  // namespace gaussib::detail
 
 namespace gaussib {
+
+void draw_paths(const LinearModel& model, Index length, detail::Noise normals, double* out) {
+  if (length < 0) refuse("length must be at least 0; found ", length);
+  draw_paths(model, length, as_normals(normals), out);
+}
 
 void draw_paths(const LinearModel& model, Index length, const Normals& normals, double* out) {
   const Index d = model.sensor.channels();

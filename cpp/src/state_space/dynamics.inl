@@ -22,13 +22,13 @@ GAUSSIB_STEP void scatter(const T* values, Index size, Index count, double* out)
 /// The exact step of dx = F x dt + noise of covariance W dt: Taylor series over a fraction of the
 /// step, then doublings. Neither subtracts, so the smallest variances keep their digits.
 template <class T>
-GAUSSIB_STEP void discretise(Flow<T>& flow, const double* const* drifts,
+GAUSSIB_STEP void discretise(Propagator<T>& propagator, const double* const* drifts,
                              const double* const* diffusions, T step, Grid<T> diffusion) {
   constexpr int kTerms = 12;
   constexpr double kLargestStep = 0.125;
-  const Index n = flow.n;
-  flow.read(drifts, diffusions);
-  const T norm = sqrt(flow.squared_norm());
+  const Index n = propagator.n;
+  propagator.read(drifts, diffusions);
+  const T norm = sqrt(propagator.squared_norm());
   T halvings{};
   for (auto large = norm * step > kLargestStep; any(large); large = norm * step > kLargestStep) {
     step = large ? 0.5 * step : step;
@@ -36,36 +36,37 @@ GAUSSIB_STEP void discretise(Flow<T>& flow, const double* const* drifts,
   }
   for (Index j = 0; j < n; ++j) {
     for (Index i = 0; i < n; ++i) {
-      flow.a(i, j) *= step;
-      diffusion(i, j) = 0.5 * step * (flow.q(i, j) + flow.q(j, i));
+      propagator.a(i, j) *= step;
+      diffusion(i, j) = 0.5 * step * (propagator.q(i, j) + propagator.q(j, i));
     }
   }
   for (Index i = 0; i < n * n; ++i) {
-    flow.d.data[i] = flow.a.data[i];
-    flow.q.data[i] = diffusion.data[i];
+    propagator.d.data[i] = propagator.a.data[i];
+    propagator.q.data[i] = diffusion.data[i];
   }
   for (int term = kTerms; term > 1; --term) {
     const double weight = 1.0 / term;
-    multiply_square<false>(flow.a, flow.d, n, flow.first);
-    multiply_square<false>(flow.a, flow.q, n, flow.second);
+    multiply_square<false>(propagator.a, propagator.d, n, propagator.first);
+    multiply_square<false>(propagator.a, propagator.q, n, propagator.second);
     for (Index j = 0; j < n; ++j) {
       for (Index i = 0; i < n; ++i) {
-        flow.d(i, j) = flow.a(i, j) + weight * flow.first(i, j);
-        flow.q(i, j) = diffusion(i, j) + weight * (flow.second(i, j) + flow.second(j, i));
+        propagator.d(i, j) = propagator.a(i, j) + weight * propagator.first(i, j);
+        propagator.q(i, j) =
+            diffusion(i, j) + weight * (propagator.second(i, j) + propagator.second(j, i));
       }
     }
   }
   for (Index j = 0; j < n; ++j) {
-    for (Index i = 0; i < n; ++i) flow.a(i, j) = flow.d(i, j) + (i == j ? 1.0 : 0.0);
+    for (Index i = 0; i < n; ++i) propagator.a(i, j) = propagator.d(i, j) + (i == j ? 1.0 : 0.0);
   }
   while (any(halvings > 0)) {
-    flow.redouble(halvings > 0);
+    propagator.redouble(halvings > 0);
     halvings -= 1;
   }
 }
 
 /// The work space of write_dynamics, in numbers.
-constexpr Index dynamics_work(Index n) { return (Flow<double>::kMatrices + 1) * n * n; }
+constexpr Index dynamics_work(Index n) { return (Propagator<double>::kMatrices + 1) * n * n; }
 
 /// Writes problems [begin, end). The first variance of one that is not stable is NaN.
 /// N is the number of states, or 0 to take it from `job`.
@@ -77,20 +78,20 @@ void write_dynamics(const DynamicsJob& job, Index begin, Index end, double* shar
     const Index count = min(kLanesOf<T>, end - first);
     T own_work[dynamics_work(N) + 1];
     T* work = N > 0 ? own_work : reinterpret_cast<T*>(shared_work);
-    Flow<T> flow = Flow<T>::in(work + size, n);
+    Propagator<T> propagator = Propagator<T>::in(work + size, n);
     const LaneMatrices<T> matrices(job.matrix, first, end);
     const LaneMatrices<T> noises(job.noise, first, end);
     if (job.step == nullptr) {
-      flow.read(matrices.each, noises.each);
+      propagator.read(matrices.each, noises.each);
     } else {
       const T step = gather<T>(LaneMatrices<T>(*job.step, first, end).each, 0);
-      discretise(flow, matrices.each, noises.each, step, Grid<T>{work, n});
+      discretise(propagator, matrices.each, noises.each, step, Grid<T>{work, n});
     }
-    scatter(flow.a.data, size, count, job.transition + first * size);
-    scatter(flow.q.data, size, count, job.process_cov + first * size);
-    const T cancellation = flow.settle(job.step == nullptr ? work : nullptr);
+    scatter(propagator.a.data, size, count, job.transition + first * size);
+    scatter(propagator.q.data, size, count, job.process_cov + first * size);
+    const T cancellation = propagator.settle(job.step == nullptr ? work : nullptr);
     for (Index c = 0; c < count; ++c) job.is_skewed[first + c] = lane(cancellation, c) > 1e4;
-    scatter(flow.q.data, size, count, job.state_cov + first * size);
+    scatter(propagator.q.data, size, count, job.state_cov + first * size);
   }
 }
 

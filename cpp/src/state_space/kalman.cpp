@@ -10,26 +10,26 @@ Kalman kalman_filter(const LinearModel& model, Index problem) {
     return {Matrix::Constant(model.states, model.sensor.channels(), kNaN), unknown, unknown,
             unknown};
   }
-  const detail::Stretches stretches(model, problem);
+  const detail::SpanReducer reducer(model, problem);
   const ConstMatrixMap observation = model.sensor.observation[problem];
-  detail::Ladder ladder(stretches, stretches.sample(Readout::observing(observation)));
-  const detail::Stretch& newest = *ladder.sample();
+  detail::SpanDoubler doubler(reducer, reducer.sample(Readout::observing(observation)));
+  const detail::ReducedSpan& newest = *doubler.sample();
   const auto past =
-      stretches.focus(ladder.of_length(ladder.settled_length()), detail::Ends::finish);
+      reducer.focus(doubler.of_length(doubler.settled_length()), detail::Ends::finish);
 
   // Where the newest sample repeats what is known, it is preferred, which keeps the memory short.
   constexpr double kPreference = 0x1p20;
-  detail::Chain chain(stretches, past->from_noise.rows() + newest.from_noise.rows());
-  Matrix known(chain.state().rows(), newest.count() + past->count());
-  known.rightCols(past->count()) = chain.summaries(*past);
-  chain.pass(*past);
-  known.leftCols(newest.count()) = kPreference * chain.summaries(newest);
-  chain.pass(newest);
+  detail::SpanSequence sequence(reducer, past->from_noise.rows() + newest.from_noise.rows());
+  Matrix known(sequence.state().rows(), newest.count() + past->count());
+  known.rightCols(past->count()) = sequence.summaries(*past);
+  sequence.pass(*past);
+  known.leftCols(newest.count()) = kPreference * sequence.summaries(newest);
+  sequence.pass(newest);
   const auto basis = detail::WhiteBasis::of(
       known,
       detail::block_diagonal(kPreference * kPreference * newest.sensitivity, past->sensitivity));
-  const Matrix estimate = inner_products(basis.roots, chain.state());
-  const Matrix error = chain.state() - times(basis.roots, estimate);
+  const Matrix estimate = inner_products(basis.roots, sequence.state());
+  const Matrix error = sequence.state() - times(basis.roots, estimate);
   const Matrix gain =
       kPreference *
       times(newest.mix, times(basis.mix.topRows(newest.count()), estimate)).transpose();

@@ -1,7 +1,7 @@
 // The steady-state Kalman filter, which holds all that the infinite past says of the future.
 #pragma once
 
-#include "state_space/stretch.hpp"
+#include "state_space/doubling.hpp"
 
 namespace gaussib {
 

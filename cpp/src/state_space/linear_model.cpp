@@ -48,9 +48,9 @@ const detail::TriangularForm* LinearModel::triangular_form(Index problem) const 
 Matrix LinearModel::process_root(Index problem) const {
   if (steps_.count() == 0) return covariance_root(noises_[problem], "process_cov", precision);
   if (auto root = clear_root(process_cov[problem])) return *root;
-  return detail::gathered_root(matrices_[problem],
-                               covariance_root(noises_[problem], "diffusion_cov", precision),
-                               *steps_.data(problem));
+  return detail::step_noise_root(matrices_[problem],
+                                 covariance_root(noises_[problem], "diffusion_cov", precision),
+                                 *steps_.data(problem));
 }
 
 Matrix LinearModel::sensor_root(Index problem) const {

@@ -2,36 +2,20 @@
 // past and the first of the future matter, and with P = L Lᵀ and Q = Lq Lqᵀ the rows of
 // L⁻¹ [A L, Lq] are orthonormal: the first block holds the correlations and the second the √λ.
 
-/// Overwrites the lower triangle with its Cholesky factor. Returns the least share of a variance
-/// that the earlier variables leave unexplained, or NaN.
+/// Sets (a, q) to the transition and noise over `lag` steps of `propagator`, which is overwritten.
 template <class T>
-GAUSSIB_STEP T factor_lower(Grid<T> a, Index n) {
-  T least = splat<T>(1);
-  for (Index j = 0; j < n; ++j) {
-    const T pivot = a(j, j) - inner(&a(j, 0), n, &a(j, 0), n, 0, j);
-    const T reciprocal = 1 / pivot;
-    least = pivot > 1e-200 ? min(pivot / a(j, j), least) : splat<T>(kNaN);
-    a(j, j) = sqrt(pivot);
-    for (Index i = j + 1; i < n; ++i) {
-      a(i, j) = (a(i, j) - inner(&a(i, 0), n, &a(j, 0), n, 0, j)) * (a(j, j) * reciprocal);
-    }
-  }
-  return least;
-}
-
-/// Sets (a, q) to the transition and noise over `lag` steps of `flow`, which is overwritten.
-template <class T>
-GAUSSIB_STEP void repeat_flow(Flow<T>& flow, Index lag, Grid<T> a, Grid<T> q) {
-  const Index size = flow.n * flow.n;
-  for (bool started = false;; flow.redouble(T{} == T{})) {
+GAUSSIB_STEP void repeat_steps(Propagator<T>& propagator, Index lag, Grid<T> a, Grid<T> q) {
+  const Index size = propagator.n * propagator.n;
+  for (bool started = false;; propagator.redouble(T{} == T{})) {
     if (lag % 2 == 1) {
       if (started) {
-        flow.carry(q);
-        multiply_square<false>(flow.a, a, flow.n, flow.first);
+        propagator.carry(q);
+        multiply_square<false>(propagator.a, a, propagator.n, propagator.first);
       }
       for (Index i = 0; i < size; ++i) {
-        a.data[i] = started ? flow.first.data[i] : flow.a.data[i];
-        q.data[i] = started ? flow.second.data[i] + flow.q.data[i] : flow.q.data[i];
+        a.data[i] = started ? propagator.first.data[i] : propagator.a.data[i];
+        q.data[i] =
+            started ? propagator.second.data[i] + propagator.q.data[i] : propagator.q.data[i];
       }
       started = true;
     }
@@ -41,7 +25,7 @@ GAUSSIB_STEP void repeat_flow(Flow<T>& flow, Index lag, Grid<T> a, Grid<T> q) {
 }
 
 /// The work space of solve_markov, in numbers.
-constexpr Index markov_work(Index n) { return (Flow<double>::kMatrices + 3) * n * n + 4 * n; }
+constexpr Index markov_work(Index n) { return (Propagator<double>::kMatrices + 3) * n * n + 4 * n; }
 
 /// Solves problems [begin, end), but declines those that are nearly singular.
 /// N is the number of states, or 0 to take it from `job`.
@@ -58,10 +42,10 @@ void solve_markov(const LaneJob& job, Index begin, Index end, double* shared_wor
     T* cosines = variances + n;
     T* sines = cosines + n;
     T* tau = sines + n;
-    Flow<T> flow = Flow<T>::in(tau + n, n);
-    flow.read(LaneMatrices<T>(job.model.transition, first, end).each,
-              LaneMatrices<T>(job.model.process_cov, first, end).each);
-    repeat_flow(flow, job.horizon.lag, a, noise_root);
+    Propagator<T> propagator = Propagator<T>::in(tau + n, n);
+    propagator.read(LaneMatrices<T>(job.model.transition, first, end).each,
+                    LaneMatrices<T>(job.model.process_cov, first, end).each);
+    repeat_steps(propagator, job.horizon.lag, a, noise_root);
     const LaneMatrices<T> state_covs(job.model.state_cov, first, end);
     for (Index j = 0; j < n; ++j) {
       for (Index i = j; i < n; ++i) root(i, j) = gather<T>(state_covs.each, i + j * n);

@@ -11,7 +11,7 @@ namespace gaussib::detail {
 
 /// R with R Rᵀ = ∫ exp(F t) B Bᵀ exp(F t)ᵀ dt over [0, step]. Over a fraction of the step, its
 /// columns are the Legendre coefficients of exp(F t) B; doublings do the rest.
-inline Matrix gathered_root(const ConstView& drift, const ConstView& inlets, double step) {
+inline Matrix step_noise_root(const ConstView& drift, const ConstView& inlets, double step) {
   using linalg::times;
   constexpr int kTerms = 13;
   const Index n = drift.rows();
@@ -34,7 +34,7 @@ inline Matrix gathered_root(const ConstView& drift, const ConstView& inlets, dou
     excess += term;
   }
   for (;; --halvings) {
-    root = linalg::shortened(root.transpose()).transpose().eval();
+    root = linalg::qr_triangle(root.transpose()).transpose().eval();
     if (halvings == 0) return root;
     Matrix both(n, 2 * root.cols());
     both << root, root + times(excess, root);

@@ -15,23 +15,13 @@ bool is_clearly_covariance(const ConstMatrixMap& cov) {
   constexpr Index kLargest = 16;
   const Index n = cov.rows();
   if (n > kLargest) return false;
-  std::array<double, kLargest * kLargest> numbers;
-  const baseline::Grid<double> rest{numbers.data(), n};
+  if (cov != cov.transpose() || !cov.allFinite()) return false;
+  Scratch factor(n, n);
+  factor = cov;
   for (Index j = 0; j < n; ++j) {
-    for (Index i = j; i < n; ++i) {
-      if (cov(i, j) != cov(j, i) || !std::isfinite(cov(i, j))) return false;
-      rest(i, j) = cov(i, j);
-    }
+    if (cov.col(j).isZero(0)) factor(j, j) = 1;
   }
-  for (Index j = 0; j < n; ++j) {
-    if (!(rest(j, j) >= 0)) return false;
-    for (Index k = j + 1; k < n; ++k) {
-      if (rest(k, j) == 0) continue;
-      const double weight = rest(k, j) / rest(j, j);
-      for (Index i = k; i < n; ++i) rest(i, k) -= weight * rest(i, j);
-    }
-  }
-  return true;
+  return linalg::cholesky(factor);
 }
 
 }  // namespace

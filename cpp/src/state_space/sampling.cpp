@@ -2,7 +2,7 @@
 
 namespace gaussib {
 
-Normals normals_from(detail::Noise noise) {
+Normals as_normals(detail::Noise noise) {
   return [noise](Index rows, Index cols) {
     Matrix out = Matrix::Zero(rows, cols);
     noise.add_to(out.data(), out.size());
@@ -56,12 +56,12 @@ void draw_path(const LinearModel& model, Index problem, const Normals& normals, 
   }
   const Index s = model.states;
   const Index d = out.rows();
-  const detail::Stretches stretches(model, problem);
-  const Matrix& process = stretches.own_process_root();
-  const Matrix& sensor = stretches.sensor_root();
-  const Matrix observation = stretches.own_weights(model.sensor.observation[problem]);
+  const detail::SpanReducer reducer(model, problem);
+  const Matrix& process = reducer.own_process_root();
+  const Matrix& sensor = reducer.sensor_root();
+  const Matrix observation = reducer.own_weights(model.sensor.observation[problem]);
   const Index noises = process.cols() + sensor.cols();
-  detail::SampleRun run{stretches.own_transition(), Matrix::Zero(s, noises), Matrix(d, s + noises)};
+  detail::SampleRun run{reducer.own_transition(), Matrix::Zero(s, noises), Matrix(d, s + noises)};
   run.inlet.leftCols(process.cols()) = process;
   run.seen << times(observation, run.carry), times(observation, process), sensor;
   Index steps = 1;
@@ -73,7 +73,7 @@ void draw_path(const LinearModel& model, Index problem, const Normals& normals, 
   const auto dot = GAUSSIB_DISPATCH(dot);
   const Matrix rows = run.carry.transpose();
   const Index piece = steps * std::max<Index>(16384 / (steps * (noises + d) + s), 64);
-  Vector last = linalg::inner_products(stretches.own_state_root(), normals(s, 1));
+  Vector last = linalg::inner_products(reducer.own_state_root(), normals(s, 1));
   for (Index first = 0; first < out.cols(); first += piece) {
     const Index length = std::min(piece, out.cols() - first);
     const Index count = (length + steps - 1) / steps;

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "state_space/stretch.hpp"
+#include "state_space/doubling.hpp"
 
 namespace gaussib {
 
@@ -12,7 +12,7 @@ namespace gaussib {
 using Normals = std::function<Matrix(Index rows, Index cols)>;
 
 /// Draws from a caller's engine.
-Normals normals_from(detail::Noise noise);
+Normals as_normals(detail::Noise noise);
 
 /// Room for a path, channels x length.
 Matrix empty_path(Index channels, Index length);

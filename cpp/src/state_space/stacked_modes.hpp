@@ -45,7 +45,7 @@ struct StackedModes {
       Matrix behind = linalg::orbit(
           transition, linalg::outer_products(state_cov, windows.input.signal), 0, horizon.past);
       linalg::reverse_column_blocks(behind, windows.input.channels());
-      cross = linalg::times(linalg::shortened(std::move(ahead)), behind);
+      cross = linalg::times(linalg::qr_triangle(std::move(ahead)), behind);
     } else {
       cross.resize(y->factor.size(), x->factor.size());
       windows.yx().write(cross);

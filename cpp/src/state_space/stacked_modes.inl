@@ -140,26 +140,13 @@ inline void solve_stacked_in_lanes(const LaneJob& job, Index begin, Index end, d
     small_left_singular(cross, n, rank, squares, vectors, squares + k);
     multiply_upper<false>(x.cov, n, vectors.data, 1, n, k);
 
-    Lanes largest = squares[0];
-    for (Index i = 1; i < k; ++i) largest = squares[i] > largest ? squares[i] : largest;
+    const Lanes largest = largest_of(squares, k);
     const Lanes solved = growth < detail::kLargestGrowth * (1 - largest) ? splat(1) : Lanes{};
     const Index count = min(kWidth, end - first);
     for (Index c = 0; c < count; ++c) {
       if (solved[c] > 0) job.routes[first + c] = Route::lanes;
     }
-    for (Index i = 0; i < k; ++i) {
-      orient(&vectors(0, i), x.variances, n);
-      const Lanes place = descending_place(squares, k, i);
-      const Lanes square = resolved_square(squares[i], largest);
-      const Lanes correlation = sqrt(square);
-      for (Index c = 0; c < count; ++c) {
-        const Index mode = (first + c) * k + static_cast<Index>(place[c]);
-        job.out.correlations[mode] = correlation[c];
-        job.out.eigenvalues[mode] = 1 - square[c];
-        for (Index row = 0; row < job.rows; ++row) {
-          job.out.vectors[mode * n + row] = vectors(row, i)[c];
-        }
-      }
-    }
+    write_lane_modes(squares, largest, vectors, x.variances, k, job.rows, count,
+                     job.out.from(first, job.rows, k));
   }
 }

@@ -1,4 +1,4 @@
-// The modes of one state-space process, for any windows, from the summaries of their stretches.
+// The modes of one state-space process, for any windows, from the summaries of their spans.
 #pragma once
 
 #include <algorithm>
@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "linalg/cosine_sine.hpp"
-#include "state_space/stretch.hpp"
+#include "state_space/doubling.hpp"
 
 namespace gaussib::detail {
 
@@ -56,20 +56,20 @@ inline Index most_modes(const Horizon& horizon, Index states, Index inputs, Inde
 class StateModes {
  public:
   StateModes(const LinearModel& model, Index problem, const Horizon& horizon) {
-    const Stretches stretches(model, problem);
+    const SpanReducer reducer(model, problem);
     const ConstMatrixMap observation = model.sensor.observation[problem];
-    Ladder input(stretches, stretches.sample(Readout::observing(observation)));
-    Ladder other(stretches, stretches.sample(readout_of(horizon.target, observation)));
-    Ladder& target = horizon.target.kind == Predicted::Kind::observation ? input : other;
+    SpanDoubler input(reducer, reducer.sample(Readout::observing(observation)));
+    SpanDoubler other(reducer, reducer.sample(readout_of(horizon.target, observation)));
+    SpanDoubler& target = horizon.target.kind == Predicted::Kind::observation ? input : other;
     windows_ = with_finite_windows(horizon, horizon.past == kForever ? input.settled_length() : 0,
                                    horizon.future == kForever ? target.settled_length() : 0);
-    const Index shared = lay_out(stretches, input, target);
+    const Index shared = lay_out(reducer, input, target);
     if (shared * (input.sample()->count() + target.sample()->count()) > kMostSharedAsRoots) {
       solve_covariances();
     } else {
       solve_roots();
     }
-    variances_ = stretches.channel_roots(Readout::observing(observation)).colwise().squaredNorm();
+    variances_ = reducer.channel_roots(Readout::observing(observation)).colwise().squaredNorm();
   }
 
   /// The same, but a λ that still falls with the length of the longest windows is taken to its
@@ -111,7 +111,7 @@ class StateModes {
     const Index channels = variances_.size();
     Index row = windows_.past * channels;
     Index summary = 0;
-    for (const SharedStretch& part : x_.parts) {
+    for (const SharedSpan& part : x_.parts) {
       row -= part->length * channels;
       part->expand(weights_.block(summary, 0, part->count(), count),
                    out.block(row, 0, part->length * channels, count));
@@ -124,16 +124,16 @@ class StateModes {
   // Beyond this many variables in the windows' overlap, Jacobi's method is too slow.
   static constexpr Index kMostSharedAsRoots = 128;
 
-  /// X or Y: its stretches, oldest first, and their summaries.
+  /// X or Y: its spans, oldest first, and their summaries.
   struct Window {
-    std::vector<SharedStretch> parts;
+    std::vector<SharedSpan> parts;
     std::vector<Matrix> summaries;
     Index count = 0;
     Index rank = 0;
 
-    void add(const SharedStretch& part, const Chain& chain) {
+    void add(const SharedSpan& part, const SpanSequence& sequence) {
       parts.push_back(part);
-      summaries.push_back(chain.summaries(*part));
+      summaries.push_back(sequence.summaries(*part));
       count += part->count();
       rank += part->rank;
     }
@@ -157,9 +157,9 @@ class StateModes {
   };
 
   // Returns how many samples the windows share. Those are kept as they are, one by one.
-  Index lay_out(const Stretches& stretches, Ladder& input, Ladder& target) {
+  Index lay_out(const SpanReducer& reducer, SpanDoubler& input, SpanDoubler& target) {
     const std::vector<Period> periods = periods_of(windows_);
-    std::vector<SharedStretch> parts;
+    std::vector<SharedSpan> parts;
     Index shared = 0;
     Index noises = 0;
     for (const Period& period : periods) {
@@ -167,10 +167,10 @@ class StateModes {
         shared = period.length;
         parts.push_back(input.sample());
       } else if (period.in_x || period.in_y) {
-        parts.push_back(stretches.focus((period.in_x ? input : target).of_length(period.length),
-                                        parts.empty() ? Ends::finish : Ends::start));
+        parts.push_back(reducer.focus((period.in_x ? input : target).of_length(period.length),
+                                      parts.empty() ? Ends::finish : Ends::start));
       } else {
-        parts.push_back(Ladder(stretches, stretches.silence()).of_length(period.length));
+        parts.push_back(SpanDoubler(reducer, reducer.silence()).of_length(period.length));
       }
       noises += parts.back()->from_noise.rows() * (period.in_x && period.in_y ? shared : 1);
     }
@@ -179,13 +179,13 @@ class StateModes {
     require_memory(variables * (2 * static_cast<double>(noises) + 3 * variables),
                    "the samples that the windows share", "let the windows overlap less");
 
-    Chain chain(stretches, noises);
+    SpanSequence sequence(reducer, noises);
     for (std::size_t i = 0; i < periods.size(); ++i) {
       const bool is_shared = periods[i].in_x && periods[i].in_y;
       for (Index repeat = 0; repeat < (is_shared ? shared : 1); ++repeat) {
-        if (periods[i].in_x) x_.add(parts[i], chain);
-        if (periods[i].in_y) y_.add(is_shared ? target.sample() : parts[i], chain);
-        chain.pass(*parts[i]);
+        if (periods[i].in_x) x_.add(parts[i], sequence);
+        if (periods[i].in_y) y_.add(is_shared ? target.sample() : parts[i], sequence);
+        sequence.pass(*parts[i]);
       }
     }
     return shared;

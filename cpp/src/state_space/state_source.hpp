@@ -36,7 +36,7 @@ struct LaneJob {
 namespace gaussib {
 
 /// Holds every spectrum. Each problem takes the first route that accepts it: SIMD lanes, stacked
-/// covariances, or stretches. A batch's long filters are found again when they are asked for.
+/// covariances, or spans. A batch's long filters are found again when they are asked for.
 class StateSource final : public WindowSource {
  public:
   StateSource(std::shared_ptr<const LinearModel> model, const Horizon& horizon, int threads)
@@ -139,7 +139,7 @@ class StateSource final : public WindowSource {
     return std::max(volume({needed_.past, inputs_}), volume({needed_.future, targets_}));
   }
 
-  // Stretches cost about as much as windows of kSizePerState variables for each state, or for each
+  // Spans cost about as much as windows of kSizePerState variables for each state, or for each
   // variable that the windows share. For a few states they are quick anyway.
   bool tries_stacked() const {
     constexpr double kSizePerState = 24;
@@ -206,7 +206,7 @@ class StateSource final : public WindowSource {
                  [&](Index begin, Index end) {
                    for (Index i = begin; i < end; ++i) {
                      const Index problem = others[static_cast<std::size_t>(i)];
-                     if (!solve_by_stacking(problem)) solve_by_stretches(problem, mutex);
+                     if (!solve_by_stacking(problem)) solve_by_doubling(problem, mutex);
                    }
                  });
   }
@@ -249,7 +249,7 @@ class StateSource final : public WindowSource {
     return true;
   }
 
-  void solve_by_stretches(Index problem, std::mutex& mutex) {
+  void solve_by_doubling(Index problem, std::mutex& mutex) {
     auto modes = detail::StateModes::in_the_limit(*model_, problem, horizon_);
     if (model_->shape.empty()) modes_ = std::min(modes_, modes.count());
     const ModeArrays out = arrays_.from(problem, held_rows_, modes_);

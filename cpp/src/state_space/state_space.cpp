@@ -60,7 +60,7 @@ void StateSpace::write_kalman(Index problem, detail::MatrixOut gain, detail::Mat
 void StateSpace::write_sample(Index length, detail::Noise noise, Index problem,
                               detail::MatrixOut out) const {
   Matrix path = empty_path(channels(), length);
-  draw_path(*model_, checked(problem), normals_from(noise),
+  draw_path(*model_, checked(problem), as_normals(noise),
             MatrixMap(path.data(), channels(), length));
   out.assign(path.transpose());
 }

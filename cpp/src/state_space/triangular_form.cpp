@@ -20,14 +20,14 @@ std::optional<TriangularForm> TriangularForm::of(const ConstView& transition,
   form.process_root = linalg::inner_products(form.basis, units.cwiseInverse().asDiagonal() * root);
   form.basis = units.asDiagonal() * form.basis;
 
-  using Flow = baseline::Flow<double>;
-  Vector work(Flow::kMatrices * n * n);
-  Flow flow = Flow::in(work.data(), n);
+  using Propagator = baseline::Propagator<double>;
+  Vector work(Propagator::kMatrices * n * n);
+  Propagator propagator = Propagator::in(work.data(), n);
   const Matrix noise = linalg::outer_products(form.process_root, form.process_root);
   const std::array<const double*, 2> given = {form.transition.data(), noise.data()};
-  flow.read(given.data(), &given[1]);
-  flow.settle();
-  form.state_cov = ConstMatrixMap(flow.q.data, n, n);
+  propagator.read(given.data(), &given[1]);
+  propagator.settle();
+  form.state_cov = ConstMatrixMap(propagator.q.data, n, n);
   return form;
 }
 

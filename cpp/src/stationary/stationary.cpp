@@ -105,7 +105,7 @@ StateSpace Stationary::autoregression(Index order) const {
 }
 
 void Stationary::write_sample(Index length, detail::Noise noise, detail::MatrixOut out) const {
-  out.assign(model_->draw(length, normals_from(noise)).transpose());
+  out.assign(model_->draw(length, as_normals(noise)).transpose());
 }
 
 StationaryModel::StationaryModel(const std::shared_ptr<const Matrix>& autocov,

@@ -12,7 +12,7 @@
 #include "dense/solve.hpp"
 #include "linalg/krylov.hpp"
 #include "linalg/schur.hpp"
-#include "stationary/sharpened.hpp"
+#include "stationary/sharpen.hpp"
 #include "stationary/white_channels.hpp"
 
 namespace gaussib {
@@ -275,8 +275,7 @@ inline std::shared_ptr<const Source> solve_windows(const LaggedWindows& windows,
   if (tries_structure && std::max(n, m) >= kWorthStructure) {
     auto source = std::make_shared<StationarySource>(windows, options.modes, options.precision);
     if (source->found()) {
-      return SharpenedModes::of(source, windows,
-                                [&](const Matrix& b) { return source->solve_y(b); });
+      return sharpen(source, windows, [&](const Matrix& b) { return source->solve_y(b); });
     }
   }
   const auto size = static_cast<double>(n + m);
@@ -298,7 +297,7 @@ inline std::shared_ptr<const Source> solve_windows(const LaggedWindows& windows,
     refuse("autocov is not positive semidefinite over these windows: ", error.what());
   }
   std::optional<bool> is_factored;
-  return SharpenedModes::of(dense, windows, [&](Matrix b) {
+  return sharpen(dense, windows, [&](Matrix b) {
     if (!is_factored) is_factored = linalg::cholesky(y);
     if (!*is_factored) return Matrix(b.setConstant(kNaN));
     linalg::solve_triangular(linalg::Side::left, y, linalg::Op::plain, b);

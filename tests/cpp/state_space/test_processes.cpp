@@ -90,6 +90,10 @@ void batches() {
   CHECK_NEAR(scores[6].efficiency, 1.0, 1e-10);
   CHECK(scores[4].efficiency < 0.99);
   CHECK_REFUSES(family.bottleneck(), "bottlenecks()");
+  std::mt19937_64 engine(1);  // NOLINT(bugprone-random-generator-seed)
+  Matrix paths(2, 5 * 4000);
+  draw_paths(family.model(), 4000, normals_from(engine), paths.data());
+  CHECK_NEAR(paths.squaredNorm() / static_cast<double>(paths.size()), 1.0, 0.1);
 
   const StateSpace noisy =
       oscillators(StackView::packed(damping.data(), 1, 1, {5}), unit, unit, Observe::state, unit);

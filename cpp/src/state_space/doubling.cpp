@@ -1,8 +1,8 @@
-#include "state_space/stretch.hpp"
+#include "state_space/doubling.hpp"
 
 namespace gaussib::detail {
 
-void Stretch::expand(const ConstView& weights, View out) const {
+void ReducedSpan::expand(const ConstView& weights, View out) const {
   Scratch parts(mix.rows(), weights.cols());
   linalg::multiply(mix, linalg::Op::plain, weights, linalg::Op::plain, parts);
   if (!older) {
@@ -15,7 +15,7 @@ void Stretch::expand(const ConstView& weights, View out) const {
   if (newer) newer->expand(parts.bottomRows(newer->count()), out.topRows(out.rows() - rows));
 }
 
-Stretches::Stretches(const LinearModel& model, Index problem)
+SpanReducer::SpanReducer(const LinearModel& model, Index problem)
     : states_(model.states),
       form_(model.triangular_form(problem)),
       transition_(form_ ? form_->transition : Matrix(model.transition[problem])),
@@ -27,22 +27,22 @@ Stretches::Stretches(const LinearModel& model, Index problem)
   given_root_ = to_given(state_root_);
 }
 
-Matrix Stretches::own_weights(const Matrix& given) const {
+Matrix SpanReducer::own_weights(const Matrix& given) const {
   return form_ ? linalg::times(given, form_->basis) : given;
 }
 
-Matrix Stretches::to_given(const Matrix& own) const {
+Matrix SpanReducer::to_given(const Matrix& own) const {
   return form_ ? linalg::outer_products(own, form_->basis) : own;
 }
 
-Matrix Stretches::channel_roots(const Readout& readout) const {
+Matrix SpanReducer::channel_roots(const Readout& readout) const {
   Matrix out(states_ + sensor_root_.cols(), readout.channels());
   out << linalg::outer_products(state_root_, own_weights(readout.signal)),
       linalg::times(readout.sensor, sensor_root_).transpose();
   return out;
 }
 
-SharedStretch Stretches::sample(const Readout& readout) const {
+SharedSpan SpanReducer::sample(const Readout& readout) const {
   const Matrix sensor = linalg::times(readout.sensor, sensor_root_);
   Vector scales = sensor.rowwise().norm();
   Vector deviations = state_root_.colwise().norm();
@@ -52,7 +52,7 @@ SharedStretch Stretches::sample(const Readout& readout) const {
   const Matrix combinations = independent_channels(readout, scales);
   const Index count = combinations.cols();
 
-  auto out = std::make_shared<Stretch>();
+  auto out = std::make_shared<ReducedSpan>();
   out->mix = scales.asDiagonal() * combinations;
   Matrix variables(count + states_, states_);
   variables << linalg::inner_products(out->mix, own_weights(readout.signal)),
@@ -67,22 +67,22 @@ SharedStretch Stretches::sample(const Readout& readout) const {
   return out;
 }
 
-SharedStretch Stretches::silence() const {
+SharedSpan SpanReducer::silence() const {
   return sample({Matrix(0, states_), Matrix(0, sensor_root_.rows())});
 }
 
-SharedStretch Stretches::join(const SharedStretch& older, const SharedStretch& newer) const {
+SharedSpan SpanReducer::join(const SharedSpan& older, const SharedSpan& newer) const {
   const Index count = older->count();
   const Index width = count + newer->from_state.cols();
   const Index noises = older->from_noise.rows();
-  Stretch both{Matrix(states_, width),
-               Matrix::Zero(noises + newer->from_noise.rows(), width),
-               block_diagonal(older->sensitivity, newer->sensitivity),
-               older->length + newer->length,
-               older->rank + newer->rank,
-               {},
-               older,
-               newer};
+  ReducedSpan both{Matrix(states_, width),
+                   Matrix::Zero(noises + newer->from_noise.rows(), width),
+                   block_diagonal(older->sensitivity, newer->sensitivity),
+                   older->length + newer->length,
+                   older->rank + newer->rank,
+                   {},
+                   older,
+                   newer};
   both.from_state << older->from_state.leftCols(count),
       linalg::times(older->from_state.rightCols(states_), newer->from_state);
   both.from_noise.topLeftCorner(noises, count) = older->from_noise.leftCols(count);
@@ -92,17 +92,17 @@ SharedStretch Stretches::join(const SharedStretch& older, const SharedStretch& n
   return summarise(std::move(both), Ends::both);
 }
 
-SharedStretch Stretches::focus(const SharedStretch& whole, Ends ends) const {
-  Stretch same = *whole;
+SharedSpan SpanReducer::focus(const SharedSpan& whole, Ends ends) const {
+  ReducedSpan same = *whole;
   same.older = whole;
   same.newer = nullptr;
   return summarise(std::move(same), ends);
 }
 
-bool Stretches::separates_ends(const Stretch& stretch) const {
+bool SpanReducer::separates_ends(const ReducedSpan& span) const {
   constexpr double kNegligibleCorrelation = 1e-10;
-  const Matrix all = roots(stretch);
-  const WhiteBasis basis = WhiteBasis::of(all.leftCols(stretch.count()), stretch.sensitivity);
+  const Matrix all = roots(span);
+  const WhiteBasis basis = WhiteBasis::of(all.leftCols(span.count()), span.sensitivity);
   Matrix errors = end_roots(all, Ends::both);
   const Matrix weights = linalg::inner_products(basis.roots, errors);
   const Vector rounding =
@@ -116,7 +116,7 @@ bool Stretches::separates_ends(const Stretch& stretch) const {
   return (cov.array().abs() <= allowed.array()).all();
 }
 
-Matrix Stretches::independent_channels(const Readout& readout, const Vector& scales) const {
+Matrix SpanReducer::independent_channels(const Readout& readout, const Vector& scales) const {
   const Index count = readout.channels();
   if (count < 2) return Matrix::Identity(count, count);
   const StridedMap signal = strided(readout.signal);
@@ -131,39 +131,39 @@ Matrix Stretches::independent_channels(const Readout& readout, const Vector& sca
          WhiteBasis::of(loadings, Matrix::Identity(basis.rank(), basis.rank())).roots;
 }
 
-void Stretches::find_state_root(const ConstView& cov) {
+void SpanReducer::find_state_root(const ConstView& cov) {
   if (const auto root = clear_root(cov)) {
     state_root_ = root->transpose();
     return;
   }
   state_root_.setZero(states_, states_);
-  SharedStretch wait = silence();
+  SharedSpan wait = silence();
   while (wait->from_state.cwiseAbs().maxCoeff() > 1e-35 && wait->length < kForever / 4) {
     wait = join(wait, wait);
   }
-  const Matrix root = linalg::shortened(wait->from_noise);
+  const Matrix root = linalg::qr_triangle(wait->from_noise);
   state_root_.topRows(root.rows()) = root;
 }
 
-Matrix Stretches::roots(const Stretch& stretch) const {
-  Matrix out(states_ + stretch.from_noise.rows(), stretch.from_state.cols());
-  out << linalg::times(state_root_, stretch.from_state), stretch.from_noise;
+Matrix SpanReducer::roots(const ReducedSpan& span) const {
+  Matrix out(states_ + span.from_noise.rows(), span.from_state.cols());
+  out << linalg::times(state_root_, span.from_state), span.from_noise;
   return out;
 }
 
-Matrix Stretches::end_roots(const Matrix& all, Ends ends) const {
+Matrix SpanReducer::end_roots(const Matrix& all, Ends ends) const {
   Matrix out = Matrix::Zero(all.rows(), ends == Ends::both ? 2 * states_ : states_);
   if (ends != Ends::finish) out.topLeftCorner(states_, states_) = state_root_;
   if (ends != Ends::start) out.rightCols(states_) = all.rightCols(states_);
   return out;
 }
 
-SharedStretch Stretches::summarise(Stretch stretch, Ends ends) const {
-  const Index given = stretch.sensitivity.cols();
-  const Matrix all = roots(stretch);
+SharedSpan SpanReducer::summarise(ReducedSpan span, Ends ends) const {
+  const Index given = span.sensitivity.cols();
+  const Matrix all = roots(span);
   WhiteBasis basis =
-      WhiteBasis::of(all.leftCols(given), stretch.sensitivity, stretch.from_state.leftCols(given));
-  stretch.rank -= given - basis.rank();
+      WhiteBasis::of(all.leftCols(given), span.sensitivity, span.from_state.leftCols(given));
+  span.rank -= given - basis.rank();
   if (const Index enough = (ends == Ends::both ? 2 : 1) * states_; basis.rank() > enough) {
     Matrix cov = linalg::inner_products(basis.roots, end_roots(all, ends));
     Vector tau(enough);
@@ -173,55 +173,57 @@ SharedStretch Stretches::summarise(Stretch stretch, Ends ends) const {
     basis.restrict_to(directions);
   }
   Matrix from_state(states_, basis.rank() + states_);
-  Matrix from_noise(stretch.from_noise.rows(), from_state.cols());
-  from_state << basis.carried, stretch.from_state.rightCols(states_);
-  from_noise << basis.roots.bottomRows(from_noise.rows()), stretch.from_noise.rightCols(states_);
-  stretch.from_state = std::move(from_state);
-  stretch.from_noise = linalg::shortened(std::move(from_noise));
-  stretch.sensitivity = std::move(basis.sensitivity);
-  stretch.mix = std::move(basis.mix);
+  Matrix from_noise(span.from_noise.rows(), from_state.cols());
+  from_state << basis.carried, span.from_state.rightCols(states_);
+  from_noise << basis.roots.bottomRows(from_noise.rows()), span.from_noise.rightCols(states_);
+  span.from_state = std::move(from_state);
+  span.from_noise = linalg::qr_triangle(std::move(from_noise));
+  span.sensitivity = std::move(basis.sensitivity);
+  span.mix = std::move(basis.mix);
   check_interrupt();
-  return std::make_shared<const Stretch>(std::move(stretch));
+  return std::make_shared<const ReducedSpan>(std::move(span));
 }
 
-Ladder::Ladder(const Stretches& stretches, SharedStretch sample)
-    : stretches_(stretches), rungs_{std::move(sample)} {}
+SpanDoubler::SpanDoubler(const SpanReducer& reducer, SharedSpan sample)
+    : reducer_(reducer), doubled_{std::move(sample)} {}
 
-SharedStretch Ladder::of_length(Index length) {
-  SharedStretch whole;
+SharedSpan SpanDoubler::of_length(Index length) {
+  SharedSpan whole;
   for (std::size_t level = 0; length > 0; ++level, length /= 2) {
-    if (length % 2 == 1) whole = whole ? stretches_.join(rung(level), whole) : rung(level);
+    if (length % 2 == 1) whole = whole ? reducer_.join(doubled(level), whole) : doubled(level);
   }
   return whole;
 }
 
-Index Ladder::settled_length() {
+Index SpanDoubler::settled_length() {
   std::size_t level = 0;
-  while (sample()->mix.rows() * rung(level)->length < stretches_.states()) ++level;
-  while (rung(level)->length < kLongestWindow && !stretches_.separates_ends(*rung(level))) ++level;
-  return rung(level)->length;
+  while (sample()->mix.rows() * doubled(level)->length < reducer_.states()) ++level;
+  while (doubled(level)->length < kLongestWindow && !reducer_.separates_ends(*doubled(level)))
+    ++level;
+  return doubled(level)->length;
 }
 
-SharedStretch Ladder::rung(std::size_t level) {
-  while (rungs_.size() <= level) rungs_.push_back(stretches_.join(rungs_.back(), rungs_.back()));
-  return rungs_[level];
+SharedSpan SpanDoubler::doubled(std::size_t level) {
+  while (doubled_.size() <= level)
+    doubled_.push_back(reducer_.join(doubled_.back(), doubled_.back()));
+  return doubled_[level];
 }
 
-Chain::Chain(const Stretches& stretches, Index noises)
-    : stretches_(stretches),
-      state_(Matrix::Zero(stretches.states() + noises, stretches.states())),
-      used_(stretches.states()) {
-  state_.topRows(used_) = stretches.own_state_root();
+SpanSequence::SpanSequence(const SpanReducer& reducer, Index noises)
+    : reducer_(reducer),
+      state_(Matrix::Zero(reducer.states() + noises, reducer.states())),
+      used_(reducer.states()) {
+  state_.topRows(used_) = reducer.own_state_root();
 }
 
-void Chain::pass(const Stretch& stretch) {
-  state_ = variables(stretch, stretch.count(), state_.cols());
-  used_ += stretch.from_noise.rows();
+void SpanSequence::pass(const ReducedSpan& span) {
+  state_ = variables(span, span.count(), state_.cols());
+  used_ += span.from_noise.rows();
 }
 
-Matrix Chain::variables(const Stretch& stretch, Index first, Index count) const {
-  Matrix out = linalg::times(state_, stretch.from_state.middleCols(first, count));
-  out.middleRows(used_, stretch.from_noise.rows()) = stretch.from_noise.middleCols(first, count);
+Matrix SpanSequence::variables(const ReducedSpan& span, Index first, Index count) const {
+  Matrix out = linalg::times(state_, span.from_state.middleCols(first, count));
+  out.middleRows(used_, span.from_noise.rows()) = span.from_noise.middleCols(first, count);
   return out;
 }
 

@@ -1,6 +1,6 @@
-// Stretches of time, each summed up by a few variables. All that a stretch's samples say of the
+// Spans of time, each summed up by a few variables. All that a span's samples say of the
 // rest of the process, they say through the states at its two ends, so 2s variables suffice. Two
-// stretches join into one, and a window of k samples takes log k joins: a square-root form of the
+// spans join into one, and a window of k samples takes log k joins: a square-root form of the
 // doubling algorithm for the Riccati equation, which needs no inverse of any model matrix.
 #pragma once
 
@@ -14,11 +14,11 @@
 
 namespace gaussib::detail {
 
-struct Stretch;
-using SharedStretch = std::shared_ptr<const Stretch>;
+struct ReducedSpan;
+using SharedSpan = std::shared_ptr<const ReducedSpan>;
 
 /// Its variables are the `count` summaries, then the state at its last sample.
-struct Stretch {
+struct ReducedSpan {
   Matrix from_state;  // their weights on the state just before it, s x (count + s)
   Matrix from_noise;  // and on unit noises of its own
   Matrix sensitivity;
@@ -27,8 +27,8 @@ struct Stretch {
 
   /// The summaries in terms of those of `older` and `newer`, or of one sample if both are null.
   Matrix mix;
-  SharedStretch older;
-  SharedStretch newer;
+  SharedSpan older;
+  SharedSpan newer;
 
   Index count() const { return mix.cols(); }
 
@@ -39,17 +39,17 @@ struct Stretch {
 /// Which states the summaries must be sufficient for.
 enum class Ends : std::uint8_t { both, start, finish };
 
-/// Makes the stretches of one process.
-class Stretches {
+/// Makes the spans of one process.
+class SpanReducer {
  public:
-  Stretches(const LinearModel& model, Index problem);
+  SpanReducer(const LinearModel& model, Index problem);
 
   Index states() const { return states_; }
 
   /// The stationary state as variables: P = rootᵀ root.
   const Matrix& state_root() const { return given_root_; }
 
-  // Stretches may work in coordinates of their own, in which the next four are.
+  // Spans may work in coordinates of their own, in which the next four are.
   const Matrix& own_state_root() const { return state_root_; }
   const Matrix& own_transition() const { return transition_; }
   const Matrix& own_process_root() const { return process_root_; }
@@ -64,18 +64,18 @@ class Stretches {
   Matrix channel_roots(const Readout& readout) const;
 
   /// One sample, whose summaries are its independent channels. All samples have the same noises.
-  SharedStretch sample(const Readout& readout) const;
+  SharedSpan sample(const Readout& readout) const;
 
   /// A step in which nothing is read.
-  SharedStretch silence() const;
+  SharedSpan silence() const;
 
-  SharedStretch join(const SharedStretch& older, const SharedStretch& newer) const;
+  SharedSpan join(const SharedSpan& older, const SharedSpan& newer) const;
 
-  /// The same stretch with no more summaries than the given ends need.
-  SharedStretch focus(const SharedStretch& whole, Ends ends) const;
+  /// The same span with no more summaries than the given ends need.
+  SharedSpan focus(const SharedSpan& whole, Ends ends) const;
 
   /// Whether the samples leave the two ends independent, so that further ones would add nothing.
-  bool separates_ends(const Stretch& stretch) const;
+  bool separates_ends(const ReducedSpan& span) const;
 
  private:
   // Combinations of the scaled channels. Those that depend on each other, to the precision that was
@@ -85,13 +85,13 @@ class Stretches {
   // A nearly singular P has lost the digits of its root, which a long silence finds again.
   void find_state_root(const ConstView& cov);
 
-  // A stretch's variables when it starts from the stationary state.
-  Matrix roots(const Stretch& stretch) const;
+  // A span's variables when it starts from the stationary state.
+  Matrix roots(const ReducedSpan& span) const;
 
   Matrix end_roots(const Matrix& all, Ends ends) const;
 
   // Replaces the summaries by white ones, and drops those that are uncorrelated with the ends.
-  SharedStretch summarise(Stretch stretch, Ends ends) const;
+  SharedSpan summarise(ReducedSpan span, Ends ends) const;
 
   Index states_;
   const TriangularForm* form_;
@@ -103,43 +103,43 @@ class Stretches {
   double precision_;  // of the sensor
 };
 
-/// Stretches of any length that repeat one sample, from those of 1, 2, 4, ... samples.
-class Ladder {
+/// Spans of any length that repeat one sample, from those of 1, 2, 4, ... samples.
+class SpanDoubler {
  public:
-  Ladder(const Stretches& stretches, SharedStretch sample);
+  SpanDoubler(const SpanReducer& reducer, SharedSpan sample);
 
-  const SharedStretch& sample() const { return rungs_.front(); }
+  const SharedSpan& sample() const { return doubled_.front(); }
 
-  SharedStretch of_length(Index length);
+  SharedSpan of_length(Index length);
 
   /// A length that stands for an infinite window, and holds at least s numbers. It is
   /// kLongestWindow if the spectrum has a zero, for then the filters never die out.
   Index settled_length();
 
  private:
-  SharedStretch rung(std::size_t level);
+  SharedSpan doubled(std::size_t level);
 
-  const Stretches& stretches_;
-  std::vector<SharedStretch> rungs_;
+  const SpanReducer& reducer_;
+  std::vector<SharedSpan> doubled_;
 };
 
-/// Lays stretches end to end, starting from the stationary state, over common unit noises.
-class Chain {
+/// Lays spans end to end, starting from the stationary state, over common unit noises.
+class SpanSequence {
  public:
-  /// `noises` counts those of all the stretches to come.
-  Chain(const Stretches& stretches, Index noises);
+  /// `noises` counts those of all the spans to come.
+  SpanSequence(const SpanReducer& reducer, Index noises);
 
-  Matrix state() const { return stretches_.to_given(state_); }
+  Matrix state() const { return reducer_.to_given(state_); }
 
-  /// The summaries of a stretch that starts now.
-  Matrix summaries(const Stretch& stretch) const { return variables(stretch, 0, stretch.count()); }
+  /// The summaries of a span that starts now.
+  Matrix summaries(const ReducedSpan& span) const { return variables(span, 0, span.count()); }
 
-  void pass(const Stretch& stretch);
+  void pass(const ReducedSpan& span);
 
  private:
-  Matrix variables(const Stretch& stretch, Index first, Index count) const;
+  Matrix variables(const ReducedSpan& span, Index first, Index count) const;
 
-  const Stretches& stretches_;
+  const SpanReducer& reducer_;
   Matrix state_;
   Index used_;
 };
