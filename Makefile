@@ -7,7 +7,7 @@ PACKAGE_FILES := pyproject.toml CMakeLists.txt $(shell find cmake cpp python -ty
 
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test lint tidy format bench accuracy large fuzz clean
+.PHONY: demo test lint tidy format bench accuracy large blas fuzz clean
 
 demo: .venv/installed
 	$(BIN)/gaussib demo
@@ -23,7 +23,7 @@ lint: .venv/installed .venv/group-lint
 	$(BIN)/clang-format --dry-run --Werror $(CPP_FILES)
 
 tidy: .venv/installed .venv/group-lint
-	ls cpp/src/*/*.cpp cpp/bindings/*.cpp | xargs -P 2 -n 1 $(BIN)/clang-tidy --quiet -p build/python
+	find build/python -name 'unity_*.cxx' | xargs -P $$(nproc) -n 1 $(BIN)/clang-tidy --quiet -p build/python
 
 format: .venv/group-lint
 	$(BIN)/ruff check --fix-only .
@@ -41,11 +41,16 @@ accuracy: .venv/installed .venv/group-test
 large: .venv/installed .venv/group-test
 	$(BIN)/python tests/campaigns/largest.py
 
+# Needs micromamba.
+blas: .venv/installed
+	bash .ci/blas
+
 # Needs GCC. Python's own allocations are not leaks, and a refused allocation is a MemoryError.
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 fuzz: .venv/installed
 	$(PIP) --no-build-isolation --no-deps --upgrade --target build/sanitized/site \
 		-C build-dir=build/sanitized/build -C cmake.build-type=None \
+		-C cmake.define.GAUSSIB_OPTIMISE=OFF -C cmake.define.GAUSSIB_INSTALL=OFF \
 		-C cmake.define.CMAKE_CXX_FLAGS='$(SANITIZE)' .
 	PYTHONPATH=build/sanitized/site ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
 		LD_PRELOAD="$$(g++ -print-file-name=libasan.so) $$(g++ -print-file-name=libstdc++.so)" \

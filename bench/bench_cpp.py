@@ -1,5 +1,6 @@
 """The C++ interface, built with CMake's Release flags and no others."""
 
+import os
 import subprocess
 import sys
 import sysconfig
@@ -83,4 +84,17 @@ def fixed_solve() -> Iterator[Row]:
         yield Row(work, ours, eigen, 2 if size in (2, 4) else None)
 
 
-GROUPS = [fixed_solve, dense, batches_and_recordings]
+def compile_time() -> Iterator[Row]:
+    eigen = Path(sysconfig.get_path("purelib")) / "cmeel.prefix" / "include" / "eigen3"
+    flags = ["-std=c++17", "-O2", "-DNDEBUG", f"-I{SOURCE.parents[1]}/cpp/include", f"-I{eigen}"]
+
+    def seconds(name: str) -> float:
+        command = ["c++", *flags, "-c", SOURCE / name, "-o", os.devnull]
+        return best_time(lambda: subprocess.check_call(command))[0]
+
+    peer = {"Eigen's 2 × 2 generalized solver": seconds("compile_eigen.cpp")}
+    work = "compiling a file that includes everything and fits a recording"
+    yield Row(work, seconds("compile_gaussib.cpp"), peer, 0.5)
+
+
+GROUPS = [compile_time, fixed_solve, dense, batches_and_recordings]

@@ -1,4 +1,4 @@
-# The headers and the CMake package, under the prefix or inside the wheel's gaussib folder.
+# The library, its headers and the CMake package, under the prefix or inside the wheel's gaussib folder.
 
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
@@ -16,9 +16,8 @@ else()
 endif()
 
 install(DIRECTORY cpp/include/gaussib DESTINATION ${include_dir})
-install(DIRECTORY cpp/src DESTINATION ${include_dir}/gaussib PATTERN *.cpp EXCLUDE)
 install(TARGETS gaussib EXPORT gaussibTargets DESTINATION ${library_dir}
-  INCLUDES DESTINATION ${include_dir} ${include_dir}/gaussib/src)
+  INCLUDES DESTINATION ${include_dir} )
 install(EXPORT gaussibTargets NAMESPACE gaussib:: DESTINATION ${package_dir})
 
 set(generated ${PROJECT_BINARY_DIR}/package)

@@ -8,7 +8,7 @@
 #include "results/batch.hpp"
 #include "state_space/lagged_moments.hpp"
 
-namespace gaussib::python {
+namespace gaussib::python::for_learning {
 namespace {
 
 using Indices = py::array_t<Index, py::array::c_style | py::array::forcecast>;
@@ -147,4 +147,4 @@ const Part kLearning("learning", [](py::module_& module) {
   });
 });
 
-}  // namespace gaussib::python
+}  // namespace gaussib::python::for_learning

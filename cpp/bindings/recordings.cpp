@@ -7,7 +7,7 @@
 #include "module.hpp"
 #include "moments/running_sums.hpp"
 
-namespace gaussib::python {
+namespace gaussib::python::for_recordings {
 namespace {
 
 using Arrays = std::vector<py::array>;
@@ -154,4 +154,4 @@ const Part kRecordings("recordings", [](py::module_& module) {
       .def("read", from_arrays);
 });
 
-}  // namespace gaussib::python
+}  // namespace gaussib::python::for_recordings

@@ -3,7 +3,7 @@
 #include "module.hpp"
 #include "processes.hpp"
 
-namespace gaussib::python {
+namespace gaussib::python::for_recursive {
 namespace {
 
 using Filter = RecursiveFilter;
@@ -107,4 +107,4 @@ const Part kRecursive("recursive", [](py::module_& module) {
 });
 
 }  // namespace
-}  // namespace gaussib::python
+}  // namespace gaussib::python::for_recursive

@@ -5,7 +5,7 @@
 #include "module.hpp"
 #include "results/batch_encoder.hpp"
 
-namespace gaussib::python {
+namespace gaussib::python::for_results {
 namespace {
 
 const Batch& batch_of(const py::handle& self) { return self.cast<const Batch&>(); }
@@ -251,4 +251,4 @@ const Part kResults(nullptr, [](py::module_& module) {
   bind_encoder(module);
 });
 
-}  // namespace gaussib::python
+}  // namespace gaussib::python::for_results

@@ -6,7 +6,7 @@
 #include "module.hpp"
 #include "moments/screen.hpp"
 
-namespace gaussib::python {
+namespace gaussib::python::for_screening {
 namespace {
 
 Samples samples_in(const py::array& array) {
@@ -58,4 +58,4 @@ const Part kScreening("screening", [](py::module_& module) {
   module.def("blank", blank);
 });
 
-}  // namespace gaussib::python
+}  // namespace gaussib::python::for_screening

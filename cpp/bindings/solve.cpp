@@ -4,7 +4,7 @@
 #include "arrays.hpp"
 #include "module.hpp"
 
-namespace gaussib::python {
+namespace gaussib::python::for_solve {
 
 const Part kSolve(nullptr, [](py::module_& module) {
   module.def("solve", [](const py::array& cov_x, const py::array& cov_y, const py::array& cov_xy,
@@ -17,4 +17,4 @@ const Part kSolve(nullptr, [](py::module_& module) {
   });
 });
 
-}  // namespace gaussib::python
+}  // namespace gaussib::python::for_solve

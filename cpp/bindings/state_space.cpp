@@ -3,7 +3,7 @@
 #include "processes.hpp"
 #include "state_space/batch_sampling.hpp"
 
-namespace gaussib::python {
+namespace gaussib::python::for_state_space {
 namespace {
 
 /// make(views of the arrays)
@@ -112,4 +112,4 @@ const Part kStateSpace("state_space", [](py::module_& module) {
   });
 });
 
-}  // namespace gaussib::python
+}  // namespace gaussib::python::for_state_space

@@ -7,7 +7,7 @@
 #include "processes.hpp"
 #include "stationary/spectra.hpp"
 
-namespace gaussib::python {
+namespace gaussib::python::for_stationary {
 namespace {
 
 using Complexes = py::array_t<linalg::Complex, py::array::c_style | py::array::forcecast>;
@@ -85,4 +85,4 @@ const Part kStationary("stationary", [](py::module_& module) {
   module.def("transfer", transfer_scores);
 });
 
-}  // namespace gaussib::python
+}  // namespace gaussib::python::for_stationary

@@ -4,7 +4,7 @@
 #include "module.hpp"
 #include "results/batch.hpp"
 
-namespace gaussib::python {
+namespace gaussib::python::for_stored {
 namespace {
 
 using Integers = py::array_t<int, py::array::c_style | py::array::forcecast>;
@@ -93,4 +93,4 @@ const Part kStored(nullptr, [](py::module_& module) {
   module.def("restore", restore);
 });
 
-}  // namespace gaussib::python
+}  // namespace gaussib::python::for_stored

@@ -1,4 +1,4 @@
-"""Learns a filter, runs the C++ simulator with it, and checks that both give the same outputs.
+"""Learns a filter and fits an encoder, runs the C++ simulator with them, and checks its outputs.
 
 python carry_filter.py SIMULATOR [directory]
 """
@@ -18,10 +18,13 @@ directory.mkdir(parents=True, exist_ok=True)
 process = gb.oscillator(0.5, 0.5, observe="position", sensor_var=0.05)
 learned = gb.learn_recursive(process, states=2, rate=3, future=2)
 (directory / "filter.txt").write_text(learned.to_text())
+encoder = gb.fit(process.sample(20_000, rng=1) + 5, past=4, future=2).encoder(rate=3)
+(directory / "encoder.txt").write_text(encoder.to_text())
 subprocess.run([simulator, directory], check=True)
 
 trace = np.loadtxt(directory / "trace.csv", delimiter=",", skiprows=1)
-in_python = learned.run(trace[:, 1])
+readings = trace[:, 1]
+in_python = np.hstack([learned.run(readings)[3:], encoder.transform(readings)])
 scale = in_python.std(axis=0)
-np.testing.assert_allclose(trace[:, 3:] / scale, in_python / scale, rtol=0, atol=1e-12)
-print(f"The filter's {len(trace)} outputs are the same in C++ and in Python.")
+np.testing.assert_allclose(trace[3:, 3:] / scale, in_python / scale, rtol=0, atol=1e-12)
+print(f"The outputs at {len(in_python)} steps are the same in C++ and in Python.")

@@ -3,7 +3,7 @@
 //   simulator [directory]
 //
 // Prints how well the sensor's code, and its first code, serve the process of the moment. Writes
-// trace.csv to the directory. If filter.txt is there (see carry_filter.py), that filter runs too.
+// trace.csv to the directory. A filter.txt and an encoder.txt there run too (see carry_filter.py).
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
@@ -30,7 +30,7 @@ class World {
  public:
   void set(const gaussib::StateSpace& process) {
     transition_ = process.transition();
-    kick_ = gaussib::covariance_root(process.process_cov(), "process_cov", gaussib::kEpsilon);
+    kick_ = gaussib::covariance_root(process.process_cov());
   }
 
   double step() {
@@ -50,11 +50,12 @@ class World {
 /// Encodes its readings, and learns from them. `sense` never allocates.
 class Sensor {
  public:
+  Sensor() { stream_.fix_width(kFuture); }
+
   /// The strongest variable of the code.
   double sense(const gaussib::ConstVectorView& reading) {
     moments_.push(reading);
-    const auto code = stream_.step(reading, engine_);
-    return code.size() > 0 ? code[0] : 0;
+    return stream_.step(reading, engine_)[0];
   }
 
   /// Takes up the best code for the readings since the last call, and returns its matrix.
@@ -76,6 +77,10 @@ void simulate(const std::filesystem::path& directory) {
   if (std::ifstream text(directory / "filter.txt"); text) {
     filter = gaussib::RecursiveFilter::read(text);
   }
+  std::optional<gaussib::StreamingEncoder> encoder;
+  if (std::ifstream text(directory / "encoder.txt"); text) {
+    encoder = gaussib::StreamingEncoder::read(text);
+  }
   std::filesystem::create_directories(directory);
   std::ofstream trace;
   trace.exceptions(std::ios::failbit | std::ios::badbit);
@@ -83,6 +88,7 @@ void simulate(const std::filesystem::path& directory) {
   trace.precision(17);
   trace << "damping,reading,code";
   for (gaussib::Index i = 0; filter && i < filter->states(); ++i) trace << ",filter" << i;
+  for (gaussib::Index i = 0; encoder && i < encoder->width(); ++i) trace << ",encoder" << i;
   trace << '\n';
 
   World world;
@@ -97,6 +103,9 @@ void simulate(const std::filesystem::path& directory) {
       trace << damping << ',' << reading[0] << ',' << sensor.sense(reading);
       if (filter) {
         for (const double output : filter->step(reading)) trace << ',' << output;
+      }
+      if (encoder) {
+        for (const double output : encoder->step(reading)) trace << ',' << output;
       }
       trace << '\n';
     }

@@ -1,4 +1,4 @@
-"""A dense problem at a size where OpenBLAS's threaded dsyrk crashes. Σx alone has 2.3 GB."""
+"""A dense problem of 17,000 variables against its closed form. Σx alone has 2.3 GB."""
 
 import sys
 from pathlib import Path

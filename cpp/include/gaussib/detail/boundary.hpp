@@ -7,11 +7,18 @@
 
 #include <Eigen/Core>
 #include <memory>
+#include <string>
 #include <type_traits>
+#include <vector>
 
 #include "gaussib/detail/export.hpp"
 
 namespace gaussib::detail {
+
+/// Standard containers do cross. A program whose own are laid out otherwise, as under
+/// -D_GLIBCXX_DEBUG, fails to link this.
+GAUSSIB_API void needs_the_same_standard_library(const std::vector<std::string>* /*unused*/);
+[[gnu::used]] static const auto kLinkCheck = &needs_the_same_standard_library;
 
 /// Whether an Eigen expression is doubles or floats that lie in memory.
 template <class Dense>

@@ -28,6 +28,7 @@ template <class X, class Y, class XY,
 auto solve(const X& cov_x, const Y& cov_y, const XY& cov_xy, Status* status = nullptr) {
   constexpr int kN = X::RowsAtCompileTime;
   constexpr int kM = Y::RowsAtCompileTime;
+  static_assert(kN > 0 && kM > 0, "cov_x and cov_y must not be empty");
   static_assert(XY::RowsAtCompileTime == kN && XY::ColsAtCompileTime == kM,
                 "cov_xy must have the rows of cov_x and the columns of cov_y");
   return BasicBottleneck<detail::FixedProblem<kN, kM>>(std::in_place, cov_x, cov_y, cov_xy, status);
