@@ -103,7 +103,8 @@ def test_a_glitch_is_named_by_its_line(capsys, tmp_path, order):
     lines.insert(20, "")
     (tmp_path / "a.csv").write_text("\n".join(lines))
     assert main(["fit", str(tmp_path / "a.csv"), "--past", "2", "--future", "2"]) == 0
-    assert f"row {1 + lines.index('200,1000000.0')} of {tmp_path}/a.csv" in capsys.readouterr().err
+    row = 1 + lines.index("200,1000000.0")
+    assert f"{tmp_path}/a.csv for gaps: 1 with a glitch, row {row} (" in capsys.readouterr().err
 
 
 def test_a_plain_fit_imports_no_heavy_library():

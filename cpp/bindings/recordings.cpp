@@ -5,7 +5,8 @@
 #include "estimate/estimate.hpp"
 #include "estimate/problem.hpp"
 #include "module.hpp"
-#include "moments/running_sums.hpp"
+#include "moments/screened_sums.hpp"
+#include "screening.hpp"
 
 namespace gaussib::python::for_recordings {
 namespace {
@@ -40,31 +41,31 @@ std::vector<Trial> trials_of(const Arrays& series, const Arrays& targets,
   return trials;
 }
 
-/// Returns the peak of the new samples, as Summary::take_peak().
-double add(RunningSums& sums, const Arrays& series, const Arrays& targets,
-           const std::vector<double>& weights, const std::vector<Index>& groups, bool continues,
-           bool simultaneous, bool must_finish, int threads) {
-  const std::vector<Trial> trials = trials_of(series, targets, weights, groups);
-  return without_gil([&] {
+void add(ScreenedSums& sums, const Arrays& series, const Arrays& targets,
+         const std::vector<double>& weights, const std::vector<Index>& groups, bool continues,
+         bool simultaneous, bool ends_trial, bool is_screened, bool must_finish, int threads) {
+  std::vector<Trial> trials = trials_of(series, targets, weights, groups);
+  const Intake intake{ends_trial, is_screened, true, threads};
+  without_gil([&] {
     const Uninterrupted waiting(must_finish);
     if (continues) {
-      sums.extend_trial(trials.at(0), threads);
+      sums.extend_trial(trials.at(0), intake);
     } else if (simultaneous) {
-      sums.add_simultaneous(trials, threads);
+      sums.add_simultaneous(std::move(trials), intake);
     } else {
-      sums.add_trials(trials, threads);
+      sums.add_trials(std::move(trials), intake);
     }
-    return sums.take_peak();
   });
 }
 
-py::tuple covariances(const RunningSums& sums) {
-  const WindowCovariances cov = without_gil([&] { return sums.covariances(); });
+py::tuple covariances(const ScreenedSums& sums) {
+  const WindowCovariances cov = without_gil(
+      [&] { return sums.read([](const RunningSums& all) { return all.covariances(); }); });
   return py::make_tuple(to_array(cov.x), to_array(cov.y), to_array(cov.xy()),
                         to_flat_array(cov.mean_x), to_flat_array(cov.mean_y));
 }
 
-py::tuple bottleneck(const RunningSums& sums, bool correct, Index modes, double shrinkage,
+py::tuple bottleneck(const ScreenedSums& sums, bool correct, Index modes, double shrinkage,
                      Index past, Index future, int threads, double noise_floor, double centring,
                      std::vector<std::string> names, std::vector<std::string> target_names) {
   const FitOptions options{correct,          modes,
@@ -73,7 +74,10 @@ py::tuple bottleneck(const RunningSums& sums, bool correct, Index modes, double 
                            noise_floor,      centring,
                            std::move(names), std::move(target_names)};
   Evidence evidence;
-  Batch batch = without_gil([&] { return estimate(sums.summary(), options, evidence); });
+  Batch batch = without_gil([&] {
+    return sums.read(
+        [&](const RunningSums& all) { return estimate(all.summary(), options, evidence); });
+  });
   return py::make_tuple(std::move(batch), std::move(evidence));
 }
 
@@ -92,7 +96,7 @@ py::tuple reported(const Evidence& evidence) {
       evidence.pooled_p_value, evidence.keeps_pooled, listed(evidence.between_trials));
 }
 
-py::dict to_arrays(RunningSums& sums) {
+py::dict to_arrays(ScreenedSums& sums) {
   Archive archive;
   without_gil([&] { sums.transfer(archive); });
   py::dict arrays;
@@ -100,7 +104,7 @@ py::dict to_arrays(RunningSums& sums) {
   return arrays;
 }
 
-void from_arrays(RunningSums& sums, const std::map<std::string, Doubles>& given) {
+void from_arrays(ScreenedSums& sums, const std::map<std::string, Doubles>& given) {
   Archive::Arrays arrays;
   for (const auto& [name, values] : given) {
     arrays[name].assign(values.data(), values.data() + values.size());
@@ -118,6 +122,11 @@ const Part kRecordings("recordings", [](py::module_& module) {
   module.def("windows_to_correct", estimator::windows_to_correct);
   py::class_<Evidence>(module, "Evidence")
       .def("reported", reported)
+      .def("channel_moments",
+           [](const Evidence& evidence) {
+             return py::make_tuple(listed(evidence.channel_means),
+                                   listed(evidence.channel_variances));
+           })
       .def("interval",
            [](const Evidence& evidence, double information, double level) {
              const Interval found = information_interval(evidence, information, level);
@@ -129,25 +138,28 @@ const Part kRecordings("recordings", [](py::module_& module) {
             to_array(ConstMatrixMap(evidence.deviations.data(), evidence.parts, modes)),
             evidence.effective_parts);
       });
-  py::class_<RunningSums>(module, "RunningSums")
+  py::class_<ScreenedSums>(module, "ScreenedSums")
       .def(py::init([](Index channels, Index target_channels, Index past, Index future, Index lag,
-                       Index blocks, std::optional<Index> strips) {
-        return std::make_unique<RunningSums>(
-            Stacking(channels, {past, future, lag}, target_channels, strips), blocks);
+                       Index blocks, std::optional<Index> strips, const Screening& screening) {
+        return std::make_unique<ScreenedSums>(
+            Stacking(channels, {past, future, lag}, target_channels, strips), blocks, screening);
       }))
       .def("add", add)
       .def("copy",
-           [](const RunningSums& sums) {
-             return without_gil([&] { return std::make_unique<RunningSums>(sums); });
+           [](const ScreenedSums& sums) {
+             return without_gil([&] { return std::make_unique<ScreenedSums>(sums); });
            })
-      .def("append", [](RunningSums& sums, const RunningSums& other,
+      .def("append", [](ScreenedSums& sums, const ScreenedSums& other,
                         bool continues) { without_gil([&] { sums.append(other, continues); }); })
-      .def("windows", &RunningSums::windows)
-      .def("dropped_windows", &RunningSums::dropped_windows)
-      .def("strips",
-           [](const RunningSums& sums) {
-             return sums.summary().stacking().end() - sums.summary().stacking().begin();
+      .def("counts",
+           [](const ScreenedSums& sums) {
+             const WindowCounts counts = sums.counts();
+             return std::pair(counts.used, counts.dropped);
            })
+      .def("outliers", [](const ScreenedSums& sums) { return to_tuple(sums.outliers()); })
+      .def("additions", &ScreenedSums::additions)
+      .def("strips",
+           [](const ScreenedSums& sums) { return sums.stacking().end() - sums.stacking().begin(); })
       .def("covariances", covariances)
       .def("bottleneck", bottleneck)
       .def("write", to_arrays)

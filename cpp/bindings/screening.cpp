@@ -48,7 +48,7 @@ py::object blank(const py::array& series, const Screening& screening, const Doub
 }  // namespace
 
 const Part kScreening("screening", [](py::module_& module) {
-  module.attr("page") = outlier_rule::kPage;
+  module.attr("page") = outlier_rule::kPageRows;
   module.attr("shortest_page") = outlier_rule::kShortestPage;
   module.attr("margin") = outlier_rule::kMargin;
   module.attr("earlier_pages") = outlier_rule::kEarlierPages;

@@ -39,6 +39,7 @@ from gaussib._recursive import (
     learn_recursive,
     score_recursive,
 )
+from gaussib._series.outliers import Outlier, Outliers
 from gaussib._series.recording import Recording
 from gaussib._solve import solve
 
@@ -54,6 +55,8 @@ __all__ = [
     "LearnedFilters",
     "LearnedRecursiveFilter",
     "Moments",
+    "Outlier",
+    "Outliers",
     "Process",
     "Recording",
     "RecordingWarning",

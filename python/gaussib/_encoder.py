@@ -10,6 +10,7 @@ from gaussib._arguments import AXES, Array, PerProblem, Seed, common_shape, real
 from gaussib._cached import cached_property
 from gaussib._series.coding import code_series
 from gaussib._series.copula import apply_marginals
+from gaussib._series.fills import NO_FILL_VALUES
 from gaussib._state import State, Stateful
 
 if TYPE_CHECKING:
@@ -109,7 +110,8 @@ class Encoder(Stateful, kind="encoder"):
         """The code of every whole window: (..., time, channels) to (..., time - past + 1, k).
 
         Row i belongs to the window that ends at sample i + past - 1, and is NaN if that window
-        touches a gap. In a batch, the batch's axes stand before k. Noise needs an `rng`.
+        touches a gap or a fill value. In a batch, the batch's axes stand before k. Noise needs an
+        `rng`.
 
         It takes every kind of series that `gaussib.fit` does, and returns arrays in memory. A list
         of trials gives a list, in which a trial that is shorter than `past` has no rows. A table's
@@ -128,7 +130,8 @@ class Encoder(Stateful, kind="encoder"):
         return code.reshape(code.shape[:-1] + self.matrix.shape[:-1])
 
     def _scores(self, samples: Array) -> Array:
-        """The samples as the modes saw them: after the copula transform, if there was one."""
+        """The samples as the modes saw them: without fill values, and after any copula."""
+        samples = getattr(self._bottleneck, "_fill_values", NO_FILL_VALUES).blanked(samples)
         marginals = getattr(self._bottleneck, "_marginals", None)
         return samples if marginals is None else apply_marginals(marginals, samples)
 

@@ -12,6 +12,7 @@ from gaussib._dask import is_dask_array
 from gaussib._encoder import Encoder
 from gaussib._extras import require
 from gaussib._recordings import Moments, RecordingWarning, fit
+from gaussib._series.screening import Missing, OutlierPolicy, Screening, screened
 from gaussib._series.table import Choice
 from gaussib._series.trials import Trials, as_pair, is_table
 from gaussib._solve import solve
@@ -27,7 +28,12 @@ from sklearn.base import (
     TransformerMixin,
 )
 from sklearn.metrics import r2_score
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from sklearn.utils.validation import (
+    check_array,
+    check_consistent_length,
+    check_is_fitted,
+    validate_data,
+)
 
 __all__ = ["GaussianBottleneck", "PredictiveBottleneck"]
 
@@ -37,6 +43,8 @@ _FLOATS = (np.float64, np.float32)
 class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
     beta: float | None
     rate: float | None
+    missing: Missing
+    outliers: OutlierPolicy
     bottleneck_: Bottleneck
     encoder_: Encoder
 
@@ -51,6 +59,10 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
     def _options(self) -> dict[str, Any]:
         names = ("modes", "correct", "shrinkage", "noise_floor")
         return {name: getattr(self, name) for name in names}
+
+    def _screened(self, x: Trials, y: Trials | None) -> tuple[Trials, Trials | None]:
+        """For a score, which one outlier would ruin."""
+        return screened(x, y, Screening.of(self.missing, self.outliers))[:2]
 
     def _encoder(self, ib: Bottleneck) -> Encoder:
         if self.beta is not None or self.rate is not None:
@@ -69,6 +81,7 @@ class GaussianBottleneck(MultiOutputMixin, RegressorMixin, _Estimator):  # type:
             15 samples, so there it warns, and the code is empty.
         shrinkage: As for `gaussib.fit`. By default there is none if the samples are enough to
             correct without it, and otherwise it is "auto".
+        missing, outliers: As for `gaussib.fit`. A row of X with a fill value gives NaN.
 
     Attributes:
         bottleneck_: The `Fit`.
@@ -84,6 +97,8 @@ class GaussianBottleneck(MultiOutputMixin, RegressorMixin, _Estimator):  # type:
         correct: bool = True,
         shrinkage: Any = None,
         noise_floor: float = 0.0,
+        missing: Missing = None,
+        outliers: OutlierPolicy = "gap",
     ) -> None:
         self.beta = beta
         self.rate = rate
@@ -91,6 +106,8 @@ class GaussianBottleneck(MultiOutputMixin, RegressorMixin, _Estimator):  # type:
         self.correct = correct
         self.shrinkage = shrinkage
         self.noise_floor = noise_floor
+        self.missing = missing
+        self.outliers = outliers
 
     def fit(self, X: Any, y: Any) -> "GaussianBottleneck":
         """X is (samples, features), and y is (samples,) or (samples, targets)."""
@@ -111,6 +128,16 @@ class GaussianBottleneck(MultiOutputMixin, RegressorMixin, _Estimator):  # type:
         """E[y | code], shaped as y was."""
         code = self._code(X)
         return self.encoder_.predict(code).reshape(len(code), *self._target_shape)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The R² of `predict`, over the rows without outliers."""
+        pair = self.predict(X), check_array(y, ensure_2d=False, dtype=_FLOATS)
+        check_consistent_length(*pair, sample_weight)
+        x, target = self._screened(*as_pair(*pair))
+        predicted, actual = next(x.arrays()), next((target or x).arrays())
+        whole = ~(np.isnan(predicted).any(axis=1) | np.isnan(actual).any(axis=1))
+        weights = None if sample_weight is None else np.asarray(sample_weight)[whole]
+        return float(r2_score(actual[whole], predicted[whole], sample_weight=weights))
 
     def _fit(self, X: Any, y: Any) -> Array:
         """Returns X as an array."""
@@ -141,10 +168,16 @@ class GaussianBottleneck(MultiOutputMixin, RegressorMixin, _Estimator):  # type:
         if shrinkage is None:
             is_short = self.correct and len(x) < windows_to_correct(x.shape[1] + y.shape[1])
             shrinkage = "auto" if is_short else 0.0
-        if self.correct or shrinkage == "auto":
-            x, y = _shuffled(x, y)
-        options = {**self._options(), "shrinkage": shrinkage}
-        return fit(self._named(x), y, past=1, future=1, lag=0, **options)
+        order = _shuffled(x, y)
+        trials = self._named(x.take(order, axis=0))
+        trials.given_rows = order
+        options = {
+            **self._options(),
+            "shrinkage": shrinkage,
+            "missing": self.missing,
+            "outliers": self.outliers,
+        }
+        return fit(trials, y.take(order, axis=0), past=1, future=1, lag=0, **options)
 
     def _code(self, X: Any) -> Array:
         if not hasattr(self, "encoder_"):
@@ -165,6 +198,7 @@ class PredictiveBottleneck(_Estimator):
 
     Args:
         past, future, lag, modes, correct, shrinkage, noise_floor: As for `gaussib.fit`.
+        missing, outliers: Likewise.
         beta, rate: At most one. By default the code keeps 99% of the information.
 
     Attributes:
@@ -183,6 +217,8 @@ class PredictiveBottleneck(_Estimator):
         correct: bool = True,
         shrinkage: Any = 0.0,
         noise_floor: float = 0.0,
+        missing: Missing = None,
+        outliers: OutlierPolicy = "gap",
     ) -> None:
         self.past = past
         self.future = future
@@ -193,6 +229,8 @@ class PredictiveBottleneck(_Estimator):
         self.correct = correct
         self.shrinkage = shrinkage
         self.noise_floor = noise_floor
+        self.missing = missing
+        self.outliers = outliers
 
     def fit(self, X: Any, y: Any = None) -> "PredictiveBottleneck":
         """Starts afresh from this series."""
@@ -206,7 +244,11 @@ class PredictiveBottleneck(_Estimator):
         first = not hasattr(self, "moments_")
         x, target = self._series(X, y, reset=first)
         windows = {"past": self.past, "future": self.future, "lag": self.lag}
-        moments = Moments(**windows) if first else self.moments_
+        moments = (
+            Moments(**windows, missing=self.missing, outliers=self.outliers)
+            if first
+            else self.moments_
+        )
         if any(getattr(moments, name) != length for name, length in windows.items()):
             raise ValueError("past, future and lag cannot change between calls of partial_fit")
         self.moments_: Moments = moments.extend(x, target)
@@ -233,7 +275,7 @@ class PredictiveBottleneck(_Estimator):
 
     def score(self, X: Any, y: Any = None) -> float:
         """The R² of the predicted futures, over the windows that lie wholly within X."""
-        x, target = self._series(X, y)
+        x, target = self._screened(*self._series(X, y))
         past, future, lag = self.moments_.past, self.moments_.future, self.moments_.lag
         pairs = []
         for samples, goal in zip(x.arrays(), (target or x).arrays(), strict=True):
@@ -298,12 +340,11 @@ def _is_plain(array: Any, *axes: int) -> bool:
     return is_of_floats and array.size > 0 and bool(np.isfinite(array).all())
 
 
-def _shuffled(x: Array, y: Array) -> tuple[Array, Array]:
-    """In an order that looks random and depends only on what the rows hold."""
+def _shuffled(x: Array, y: Array) -> Array:
+    """An order that looks random and depends only on what the rows hold."""
     rng = np.random.default_rng(0)
     keys = x @ rng.standard_normal(x.shape[1]) + y @ rng.standard_normal(y.shape[1])
-    order = np.argsort(keys)[rng.permutation(len(keys))]
-    return x.take(order, axis=0), y.take(order, axis=0)
+    return np.argsort(keys)[rng.permutation(len(keys))]
 
 
 def _unrelated(x: Array, y: Array) -> Bottleneck:

@@ -12,6 +12,7 @@ import gaussib as gb
 
 SAVED = Path(__file__).parents[1] / "saved"
 RESUMED_AT = 70  # rows of the last trial
+SCREENED_TO = 600
 
 
 class Stream(NamedTuple):
@@ -55,12 +56,25 @@ def streams():
     }
 
 
-def begun(stream, **options):
+def begun(stream):
+    """With every sample kept, as in format 1, so that none waits for the screen."""
+
     def cut(trials):
         return None if trials is None else [*trials[:-1], trials[-1][:RESUMED_AT]]
 
-    moments = gb.Moments(**stream.windows, **options)
+    moments = gb.Moments(**stream.windows, outliers="keep")
     return moments.add(cut(stream.trials), cut(stream.targets), weights=stream.weights)
+
+
+def spoilt_stream():
+    """With outliers among the rows that are summed, that wait for the screen, and that follow."""
+    z = waves(1000, 2, 11)
+    z[[100, 300, 590, 900], [0, 1, 0, 1]] = 1e4, -9999, 1e4, 0.125
+    return z
+
+
+def screened():
+    return gb.Moments(past=3, future=2, missing=0.125).add(spoilt_stream()[:SCREENED_TO])
 
 
 if __name__ == "__main__":
@@ -71,3 +85,5 @@ if __name__ == "__main__":
     for name, stream in streams().items():
         if not (path := folder / f"{name}.npz").exists():
             begun(stream).save(path)
+    if not (path := folder / "screened.npz").exists():
+        screened().save(path)

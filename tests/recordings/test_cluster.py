@@ -89,7 +89,7 @@ def test_rows_are_named_within_the_whole():
     with pytest.warns(gb.RecordingWarning, match=r"rows 1002, 2500 \("):
         gb.fit(da.from_array(z, 1000), past=4, future=3)
     z[2500] = np.inf
-    with pytest.raises(ValueError, match=r"from row 2000 of trial 0: .* at row 500"):
+    with pytest.raises(ValueError, match=r"from row 2048 of trial 0: .* at row 452"):
         gb.fit(da.from_array(z, 1000), past=4, future=3)
 
 

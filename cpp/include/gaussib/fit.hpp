@@ -93,6 +93,10 @@ struct Evidence {
   double information_error = 0;
   double left_out_information = 0;
   double total_error = 0;
+
+  /// Of each channel of the series.
+  std::vector<double> channel_means;
+  std::vector<double> channel_variances;
 };
 
 /// From `low` to `high`.

@@ -40,6 +40,11 @@ class GAUSSIB_API OutlierRows {
  public:
   static constexpr Index kMostNamed = 12;
 
+  OutlierRows() = default;
+
+  /// `count` rows, of which `named` lists the first, up to kMostNamed.
+  OutlierRows(Index count, const Outlier* named);
+
   /// All such rows, named or not.
   Index count() const { return count_; }
   const Outlier* begin() const { return named_.data(); }
@@ -48,8 +53,8 @@ class GAUSSIB_API OutlierRows {
   /// Counts a row that follows all the others.
   void add(const Outlier& outlier);
 
-  /// Counts rows that follow all the others, and whose trials are numbered from `first_trial`.
-  void add(const OutlierRows& later, Index first_trial = 0);
+  /// Counts rows that follow all the others, and whose trials and rows count from these.
+  void add(const OutlierRows& later, Index first_trial = 0, Index first_row = 0);
 
  private:
   Index count_ = 0;
@@ -65,9 +70,9 @@ struct Outliers {
   OutlierRows fill_values;
 
   /// As OutlierRows::add.
-  void add(const Outliers& later, Index first_trial = 0) {
-    glitches.add(later.glitches, first_trial);
-    fill_values.add(later.fill_values, first_trial);
+  void add(const Outliers& later, Index first_trial = 0, Index first_row = 0) {
+    glitches.add(later.glitches, first_trial, first_row);
+    fill_values.add(later.fill_values, first_trial, first_row);
   }
 };
 

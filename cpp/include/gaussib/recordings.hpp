@@ -4,12 +4,13 @@
 #include <memory>
 
 #include "gaussib/fit.hpp"
+#include "gaussib/outliers.hpp"
 #include "gaussib/status.hpp"
 #include "gaussib/windows.hpp"
 
 namespace gaussib {
 
-class RunningSums;
+class ScreenedSums;
 
 /// The covariances of the explicit windows, divided by N - 1. X is newest sample first.
 struct SampleCovariances {
@@ -29,8 +30,11 @@ class GAUSSIB_API Moments {
 
   /// With no target channels, the series is its own target. The sums are kept for `blocks` parts of
   /// the recording, to hold them out. The correction needs at least 5, and the textbook estimate 1.
-  Moments(Index channels, Windows windows, Index target_channels = 0,
-          Index blocks = kDefaultBlocks);
+  /// Glitches and fill values are gaps too, unless `screening` keeps them. To judge them, up to 319
+  /// rows of an open trial wait, and a read then works on a copy of the sums; end_trial() spares
+  /// it.
+  Moments(Index channels, Windows windows, Index target_channels = 0, Index blocks = kDefaultBlocks,
+          const Screening& screening = {});
   Moments(const Moments& other);
   Moments(Moments&& other) noexcept;
   Moments& operator=(const Moments& other);
@@ -40,6 +44,9 @@ class GAUSSIB_API Moments {
   /// The windows so far, and those that were left out because they touch a gap.
   Index windows() const;
   Index dropped_windows() const;
+
+  /// The glitches and fill values that were taken for gaps.
+  Outliers outliers() const;
 
   /// Starts a new trial. Its weight applies to each of its windows. Trials of one group, such as a
   /// subject, are held out together.
@@ -86,7 +93,7 @@ class GAUSSIB_API Moments {
   void write_covariances(Out x, Out y, Out xy, Out mean_x, Out mean_y) const;
   Batch solve(const FitOptions& options, Evidence& evidence) const;
 
-  std::unique_ptr<RunningSums> sums_;
+  std::unique_ptr<ScreenedSums> sums_;
 };
 
 }  // namespace gaussib

@@ -108,6 +108,10 @@ Batch estimate(const Summary& summary, const FitOptions& options, Evidence& evid
   Layout layout{problem.windows().past, problem.whole().mean_x, problem.whole().mean_y};
   evidence = {};
   evidence.windows = summary.windows();
+  for (Index c = 0; c < summary.stacking().channels_x(); ++c) {
+    evidence.channel_means.push_back(problem.whole().mean_x[c]);
+    evidence.channel_variances.push_back(problem.whole().x(c, c));
+  }
   const Batch batch = options.correct ? estimator::corrected(problem, options, solving, evidence)
                                       : estimator::textbook(problem, options, solving, evidence);
   return batch.with_layout(std::move(layout));

@@ -1,6 +1,6 @@
 #include "estimate/estimate.hpp"
 #include "gaussib/recordings.hpp"
-#include "moments/running_sums.hpp"
+#include "moments/screened_sums.hpp"
 
 namespace gaussib {
 namespace {
@@ -17,17 +17,20 @@ Samples one_sample(const MatrixIn& a) {
 
 }  // namespace
 
-Moments::Moments(Index channels, Windows windows, Index target_channels, Index blocks)
-    : sums_(std::make_unique<RunningSums>(Stacking(channels, windows, target_channels), blocks)) {}
+Moments::Moments(Index channels, Windows windows, Index target_channels, Index blocks,
+                 const Screening& screening)
+    : sums_(std::make_unique<ScreenedSums>(Stacking(channels, windows, target_channels), blocks,
+                                           screening)) {}
 
-Moments::Moments(const Moments& other) : sums_(std::make_unique<RunningSums>(*other.sums_)) {}
+Moments::Moments(const Moments& other) : sums_(std::make_unique<ScreenedSums>(*other.sums_)) {}
 Moments::Moments(Moments&& other) noexcept = default;
 Moments& Moments::operator=(const Moments& other) { return *this = Moments(other); }
 Moments& Moments::operator=(Moments&& other) noexcept = default;
 Moments::~Moments() = default;
 
-Index Moments::windows() const { return sums_->windows(); }
-Index Moments::dropped_windows() const { return sums_->dropped_windows(); }
+Index Moments::windows() const { return sums_->counts().used; }
+Index Moments::dropped_windows() const { return sums_->counts().dropped; }
+Outliers Moments::outliers() const { return sums_->outliers(); }
 
 void Moments::add(const MatrixIn& series, double weight, Index group) {
   add(series, {}, weight, group);
@@ -47,7 +50,9 @@ void Moments::push(const MatrixIn& sample, const MatrixIn& target, Status* statu
     if (one.series.length != 1) {
       refuse("a sample must be one row or column; found ", sample.rows, " x ", sample.cols);
     }
-    sums_->extend_trial(one);
+    Intake intake;
+    intake.may_allocate = false;
+    sums_->extend_trial(one, intake);
   });
 }
 
@@ -64,7 +69,8 @@ Moments& Moments::operator+=(const Moments& other) {
 }
 
 void Moments::write_covariances(Out x, Out y, Out xy, Out mean_x, Out mean_y) const {
-  const WindowCovariances cov = sums_->covariances();
+  const WindowCovariances cov =
+      sums_->read([](const RunningSums& sums) { return sums.covariances(); });
   x.assign(cov.x);
   y.assign(cov.y);
   xy.assign(cov.xy());
@@ -73,7 +79,8 @@ void Moments::write_covariances(Out x, Out y, Out xy, Out mean_x, Out mean_y) co
 }
 
 Batch Moments::solve(const FitOptions& options, Evidence& evidence) const {
-  return estimate(sums_->summary(), options, evidence);
+  return sums_->read(
+      [&](const RunningSums& sums) { return estimate(sums.summary(), options, evidence); });
 }
 
 }  // namespace gaussib

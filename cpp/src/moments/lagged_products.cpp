@@ -11,7 +11,7 @@ LaggedProducts::LaggedProducts(const Stacking& stacking, Index longest)
     Stage& stage = stage_of(strip);
     stage.period = std::lcm(strip.channels, Index{simd::kMaxWidth});
     const Index rows = tile_ + strip.steps - 1;
-    stage.memory = Buffer<>(round_up(rows * strip.channels, stage.period) + 4 * stage.period);
+    stage.memory = Buffer<>(round_up(rows * strip.channels, stage.period) + 3 * stage.period);
     std::fill_n(stage.memory.data(), stage.memory.size(), 0.0);
   }
 }
@@ -46,17 +46,6 @@ void LaggedProducts::add_sums(Vector& sums) {
   }
 }
 
-void LaggedProducts::raise_peaks(Vector& peaks) {
-  for (const Strip& strip : stacking_) {
-    Stage& stage = stage_of(strip);
-    auto own = peaks.segment(strip.column, strip.channels);
-    for (Index first = 0; first < stage.period; first += strip.channels) {
-      own = own.cwiseMax(VectorMap(stage.peaks() + first, strip.channels));
-    }
-    std::fill_n(stage.peaks(), stage.period, 0.0);
-  }
-}
-
 void LaggedProducts::add_tile(const Trial& trial, Index first, Index count) {
   for (const Strip& strip : stacking_) {
     Stage& stage = stage_of(strip);
@@ -66,8 +55,8 @@ void LaggedProducts::add_tile(const Trial& trial, Index first, Index count) {
     trial.source_of(strip).copy_rows(first + strip.first, rows, samples);
     GAUSSIB_DISPATCH(centre_samples)(samples, size, stage.level(), stage.period);
     std::fill_n(samples + size, stage.period, 0.0);
-    GAUSSIB_DISPATCH(tally_samples)(samples, count * strip.channels, size, trial.weight,
-                                    stage.period, stage.sums(), stage.peaks());
+    GAUSSIB_DISPATCH(tally_samples)(samples, count * strip.channels, trial.weight, stage.period,
+                                    stage.sums());
     GAUSSIB_DISPATCH(tally_changes)(samples, samples + count * strip.channels,
                                     size - count * strip.channels, trial.weight,
                                     &changes_[strip.slot]);

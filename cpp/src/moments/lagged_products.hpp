@@ -38,9 +38,6 @@ class LaggedProducts {
   /// Adds the first samples' weighted sums into their slots.
   void add_sums(Vector& sums);
 
-  /// Raises each column's peak to the largest magnitude that was summed since the last call.
-  void raise_peaks(Vector& peaks);
-
  private:
   struct Stage {
     Index period = 0;
@@ -48,8 +45,7 @@ class LaggedProducts {
 
     double* level() { return memory.data(); }
     double* sums() { return memory.data() + period; }
-    double* peaks() { return memory.data() + 2 * period; }
-    double* samples() { return memory.data() + 3 * period; }
+    double* samples() { return memory.data() + 2 * period; }
   };
 
   Stage& stage_of(const Strip& strip) { return stages_[strip.slot == 0 ? 0 : 1]; }

@@ -21,23 +21,17 @@ inline void tally_changes(const double* head, const double* tail, Index size, do
   }
 }
 
-/// sums += weight Σ of the first `summed` samples; peaks = the largest magnitudes of all `size`.
-inline void tally_samples(const double* samples, Index summed, Index size, double weight,
-                          Index period, double* sums, double* peaks) {
+/// sums += weight Σ of the first `size` samples.
+inline void tally_samples(const double* samples, Index size, double weight, Index period,
+                          double* sums) {
   for (Index i = 0; i < period; i += kWidth) {
     Lanes total{};
-    Lanes peak = load(peaks + i);
     Index at = i;
-    for (; at + kWidth <= summed; at += period) {
-      total += load(samples + at);
-      peak = max(peak, abs(load(samples + at)));
-    }
-    for (; at < size; at += period) {
+    for (; at + kWidth <= size; at += period) total += load(samples + at);
+    if (at < size) {
       const Lanes place = lane_numbers() + static_cast<double>(at);
-      total += place < static_cast<double>(summed) ? load(samples + at) : Lanes{};
-      peak = max(peak, place < static_cast<double>(size) ? abs(load(samples + at)) : Lanes{});
+      total += place < static_cast<double>(size) ? load(samples + at) : Lanes{};
     }
     store(sums + i, load(sums + i) + weight * total);
-    store(peaks + i, peak);
   }
 }

@@ -263,7 +263,7 @@ Page::Verdicts Page::verdicts(const Fences& earlier) const {
   if (spread_.moves >= kFewestMoves) {
     // With no earlier page to go by, the fewer the moves, the less is known of the tail.
     const double usual = typical(earlier);
-    const double wider = usual > 0 ? usual : std::sqrt(kPage / spread_.moves) * spread_.fence;
+    const double wider = usual > 0 ? usual : std::sqrt(kPageRows / spread_.moves) * spread_.fence;
     limit = std::max({kVoid * farthest(), spread_.fence, wider});
     if (has_pixels_) limit *= kPixelWidening;
   }

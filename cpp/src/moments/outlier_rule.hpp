@@ -15,7 +15,7 @@
 namespace gaussib::outlier_rule {
 
 /// Enough rows to tell a normal tail from Student's, and few enough to hold back in a stream.
-inline constexpr Index kPage = 256;
+inline constexpr Index kPageRows = 256;
 
 /// A trial's last page takes the rest of it, and so has from this many rows to a page more.
 inline constexpr Index kShortestPage = 64;
@@ -53,7 +53,7 @@ inline constexpr double kPixelWidening = 100;
 /// A conventional fill value is data if ordinary samples come within this factor of it.
 inline constexpr double kPlausibleFactor = 2;
 
-inline constexpr Index kLongestContext = kMargin + kPage + kShortestPage;
+inline constexpr Index kLongestContext = kMargin + kPageRows + kShortestPage;
 
 /// The fences of a channel's earlier pages, the latest first. 0 stands for none.
 using Fences = std::array<double, kEarlierPages>;

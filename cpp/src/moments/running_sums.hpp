@@ -8,17 +8,34 @@
 
 namespace gaussib {
 
-/// What stands behind Moments, in C++ and in Python. NaN in a series is a gap. No window crosses
-/// from one trial to the next. What is refused changes nothing.
+struct WindowCounts {
+  Index used = 0;
+  Index dropped = 0;  // since they touch a gap
+};
+
+/// NaN in a series is a gap. No window crosses from one trial to the next. ScreenedSums has checked
+/// whatever comes here.
 class RunningSums {
  public:
   RunningSums(const Stacking& windows, Index blocks);
 
   const Summary& summary() const { return summary_; }
-  Index windows() const { return summary_.windows(); }
+  WindowCounts counts() const { return {summary_.windows(), summary_.notes.dropped}; }
 
-  /// The windows that were left out because they touch a gap.
-  Index dropped_windows() const { return summary_.notes.dropped; }
+  /// What they would be if the last trial went on by this chunk.
+  WindowCounts counts_after(const Trial& chunk) const;
+
+  /// Of the trial that can be extended.
+  Index open_length() const { return history_.length(); }
+  double open_weight() const { return history_.weight(); }
+
+  /// The longest chunk that is summed without allocating.
+  Index room() const { return history_.room(); }
+
+  static void require_labels(double weight, Index group);
+
+  /// Remembers if samples came as floats.
+  void note_type(const Trial& trial);
 
   /// The next sample starts a new trial, of this weight and group.
   void end_trial(double next_weight = 1, Index next_group = kOwnGroup);
@@ -42,24 +59,14 @@ class RunningSums {
 
   WindowCovariances covariances() const { return summary_.covariances(stacking().windows()); }
 
-  /// See Summary::take_peak().
-  double take_peak() { return summary_.take_peak(); }
-
   /// To read, call it on a new object.
   void transfer(Archive& archive);
 
  private:
   const Stacking& stacking() const { return summary_.stacking(); }
 
-  static void require_labels(double weight, Index group);
-
-  // Refuses a trial that does not fit. Returns whether it has gaps.
-  bool inspect(const Trial& trial, Index number, Index rows_before, int threads) const;
-
   // Whether a gap may lie in the samples that were held. A window with a long lag is not searched.
   bool spoils_next_window(const Trial& seam) const;
-
-  void note_type(const Trial& trial);
 
   template <class Use>
   void visit_runs(const Trial& trial, bool has_gaps, const Use& use) {
@@ -71,8 +78,7 @@ class RunningSums {
     });
   }
 
-  // Checks new trials, and only then counts them. Returns which have gaps.
-  std::vector<char> accept(const std::vector<Trial>& trials, int threads);
+  void count_trials(const std::vector<Trial>& trials);
 
   void sum_without_allocating(const Run& run);
 

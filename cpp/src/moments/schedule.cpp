@@ -65,7 +65,7 @@ void Schedule::run(Summary& summary, int threads) {
     lock.unlock();
     summary.add_sums(task.block, begin, end, *space);
     lock.lock();
-    summary.count(task.windows, *space);
+    summary.count(task.windows);
     ++turn;
     idle.push_back(space);
     turn_passed.notify_all();

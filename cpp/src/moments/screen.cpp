@@ -12,33 +12,23 @@ using outlier_rule::Glance;
 using outlier_rule::kEarlierPages;
 using outlier_rule::kLongestContext;
 using outlier_rule::kMargin;
-using outlier_rule::kPage;
+using outlier_rule::kPageRows;
 using outlier_rule::kShortestPage;
 using outlier_rule::Page;
 using outlier_rule::Verdict;
 
-Samples rows_of(Samples samples, Index first, Index count) {
-  const Index bytes = first * samples.time_stride * (samples.is_float ? 4 : 8);
-  if (samples.channels > 0) samples.data = static_cast<const char*>(samples.data) + bytes;
-  samples.length = samples.channels > 0 ? count : 0;
-  return samples;
-}
-
-Trial rows_of(const Trial& trial, Index first, Index count) {
-  return {rows_of(trial.series, first, count), rows_of(trial.target, first, count), trial.weight};
-}
-
 /// Views `count` columns from `first`, each a sample with its target below it.
-Trial columns_of(const Matrix& samples, Index channels, Index first, Index count, double weight) {
+Trial columns_of(const Matrix& samples, Index channels, Index first, Index count) {
   const Index width = samples.rows();
   const double* data = samples.data() + first * width;
   const Samples target{data + channels, false, count, width - channels, width, 1};
-  return {{data, false, count, channels, width, 1}, width > channels ? target : Samples{}, weight};
+  return {{data, false, count, channels, width, 1}, width > channels ? target : Samples{}};
 }
 
 /// The reverse of columns_of().
 void copy_to_columns(const Trial& trial, double* out) {
-  const auto& [series, target, weight, group] = trial;
+  const Samples& series = trial.series;
+  const Samples& target = trial.target;
   if (target.channels == 0) return series.copy_rows(0, series.length, out);
   for (Index row = 0; row < series.length; ++row) {
     for (Index c = 0; c < series.channels; ++c) *out++ = series(row, c);
@@ -75,7 +65,7 @@ class PageOfTrial {
       : from_(std::max(first - kMargin, Index{0})),
         first_(first - from_),
         end_(end - from_),
-        rows_(rows_of(trial, from_, std::min(end + kMargin, trial.series.length) - from_)),
+        rows_(trial.rows(from_, std::min(end + kMargin, trial.series.length) - from_)),
         screening_(screening) {}
 
   /// With its margins.
@@ -125,8 +115,8 @@ struct EarlierPages {
   Fences operator()(Index row, Index channel) const {
     Fences fences{};
     Index i = 0;
-    for (; i < kEarlierPages && row > first_row; ++i, row -= kPage) {
-      fences[i] = PageOfTrial(trial, row - kPage, row, screening).channel(channel).fence();
+    for (; i < kEarlierPages && row > first_row; ++i, row -= kPageRows) {
+      fences[i] = PageOfTrial(trial, row - kPageRows, row, screening).channel(channel).fence();
     }
     if (before != nullptr)
       std::copy_n(before[channel].data(), kEarlierPages - i, fences.data() + i);
@@ -136,10 +126,10 @@ struct EarlierPages {
 
 Screened screen_pages(const EarlierPages& earlier, Index first, Index end, int threads) {
   const Trial& trial = earlier.trial;
-  Screened result{rows_of(trial, first, end - first), {}, {}};
+  Screened result{trial.rows(first, end - first), {}, {}};
   if (first == end) return result;
   const Index width = trial.series.channels + trial.target.channels;
-  const Index pages = std::max((end - first + kPage - kShortestPage) / kPage, Index{1});
+  const Index pages = std::max((end - first + kPageRows - kShortestPage) / kPageRows, Index{1});
   std::once_flag copied;
   const auto reject = [&](Index row, Index channel) {
     std::call_once(copied, [&] {
@@ -149,8 +139,8 @@ Screened screen_pages(const EarlierPages& earlier, Index first, Index end, int t
     result.copy(channel, row - first) = kNaN;
   };
   const auto judge = [&](Index number, Glance& glance, Outliers& outliers) {
-    const Index row = first + number * kPage;
-    PageOfTrial page(trial, row, number + 1 == pages ? end : row + kPage, earlier.screening);
+    const Index row = first + number * kPageRows;
+    PageOfTrial page(trial, row, number + 1 == pages ? end : row + kPageRows, earlier.screening);
     const auto judge_side = [&](const Samples& side, Index first_channel) {
       for (Index c : glance.doubtful_channels(side, earlier.screening)) {
         c += first_channel;
@@ -165,7 +155,7 @@ Screened screen_pages(const EarlierPages& earlier, Index first, Index end, int t
     page.add_to(outliers, first);
   };
 
-  const Index task = chunk_size(0.4 * kPage * static_cast<double>(width));
+  const Index task = chunk_size(0.4 * kPageRows * static_cast<double>(width));
   std::vector<Outliers> later((pages - 1) / task);
   parallel_for(pages, task, threads, [&](Index begin, Index after) {
     Glance glance;
@@ -174,7 +164,9 @@ Screened screen_pages(const EarlierPages& earlier, Index first, Index end, int t
   });
   for (const Outliers& each : later) result.outliers.add(each);
   if (result.copy.size() > 0) {
-    result.trial = columns_of(result.copy, trial.series.channels, 0, end - first, trial.weight);
+    result.trial = columns_of(result.copy, trial.series.channels, 0, end - first);
+    result.trial.weight = trial.weight;
+    result.trial.group = trial.group;
   }
   return result;
 }
@@ -186,12 +178,20 @@ Screened screen_rows(const Trial& trial, Index first, Index end, const Screening
   return screen_pages({trial, screening}, first, end, threads);
 }
 
+bool is_plain_page(const Trial& trial, const Screening& screening, Glance& glance) {
+  const auto is_plain = [&](const Samples& side) {
+    return side.channels == 0 || glance.doubtful_channels(side, screening).empty();
+  };
+  return trial.series.length < kPageRows + kShortestPage && is_plain(trial.series) &&
+         is_plain(trial.target);
+}
+
 Matrix without_fill_values(const Samples& samples, const Screening& screening,
                            const ConstVectorView& low, const ConstVectorView& high) {
   Matrix copy;
   Glance glance;
-  for (Index first = 0; first < samples.length; first += Screen::kPage) {
-    const Samples rows = rows_of(samples, first, std::min(Screen::kPage, samples.length - first));
+  for (Index first = 0; first < samples.length; first += kPageRows) {
+    const Samples rows = samples.rows(first, std::min(kPageRows, samples.length - first));
     for (const Index c : glance.channels_beyond(rows, screening, low, high)) {
       for (Index row = 0; row < rows.length; ++row) {
         const double value = rows(row, c);
@@ -221,38 +221,26 @@ void Screen::clear() {
   std::fill(fences_.begin(), fences_.end(), Fences{});
 }
 
-Screen::State Screen::state() const {
-  return {held_.middleCols(begin_, end_ - begin_), waiting(),
-          ConstMatrixMap(fences_.front().data(), kEarlierPages, held_.rows())};
-}
-
-void Screen::restore(const State& state) {
-  const Index margin = state.samples.cols() - state.waiting;
-  if (state.samples.rows() != held_.rows() || (margin != 0 && margin != kMargin) ||
-      state.waiting < 0 || state.waiting >= kPage + kShortestPage ||
-      state.fences.rows() != kEarlierPages || state.fences.cols() != held_.rows() ||
-      !(state.fences.array() >= 0).all()) {
-    refuse("the stored moments are damaged: the rows that wait to be screened do not fit them");
-  }
-  begin_ = kMargin - margin;
-  end_ = kMargin + state.waiting;
-  held_.middleCols(begin_, end_ - begin_) = state.samples;
-  MatrixMap(fences_.front().data(), kEarlierPages, held_.rows()) = state.fences;
+void Screen::transfer(Archive& archive) {
+  begin_ = kMargin * (1 - archive.counted("has_margin", begin_ == 0 ? 1 : 0, 1));
+  end_ = kMargin + archive.counted("waiting_rows", waiting(), kPageRows + kShortestPage - 1);
+  archive.samples("waiting_samples", held_.col(begin_).data(), (end_ - begin_) * held_.rows());
+  for (Fences& fences : fences_) archive.numbers("fences", fences.data(), kEarlierPages);
 }
 
 Index Screen::hold(const Trial& chunk, Index first) {
   const Index count = std::min(chunk.series.length - first, kLongestContext - end_);
-  copy_to_columns(rows_of(chunk, first, count), held_.col(end_).data());
+  copy_to_columns(chunk.rows(first, count), held_.col(end_).data());
   end_ += count;
   return count;
 }
 
-Screened Screen::screen_held(Index rows, double weight) {
+Screened Screen::screen_held(Index rows) {
   // The next page is judged by these rows as they came, so that no verdict depends on another.
-  if (rows < waiting()) held_.rightCols(kMargin) = held_.middleCols(kPage, kMargin);
-  Screened result{columns_of(held_, channels_, kMargin, rows, weight), {}, {}};
+  if (rows < waiting()) held_.rightCols(kMargin) = held_.middleCols(kPageRows, kMargin);
+  Screened result{columns_of(held_, channels_, kMargin, rows), {}, {}};
   const Index first = kMargin - begin_;
-  PageOfTrial page(columns_of(held_, channels_, begin_, end_ - begin_, weight), first, first + rows,
+  PageOfTrial page(columns_of(held_, channels_, begin_, end_ - begin_), first, first + rows,
                    screening_);
   for (Index c = 0; c < held_.rows(); ++c) {
     const Page channel = page.channel(c);
@@ -265,15 +253,16 @@ Screened Screen::screen_held(Index rows, double weight) {
     fences[0] = channel.fence();
   }
   page.add_to(result.outliers, first);
+  result.trial.has_gaps = held_.middleCols(kMargin, rows).hasNaN();
   return result;
 }
 
 Screened Screen::screen_in_place(const Trial& chunk, Index first, int threads) {
-  const Index end = first + (chunk.series.length - first - kShortestPage) / kPage * kPage;
+  const Index end = first + (chunk.series.length - first - kShortestPage) / kPageRows * kPageRows;
   const EarlierPages earlier{chunk, screening_, first, fences_.data()};
   Screened result = screen_pages(earlier, first, end, threads);
   for (Index c = 0; c < held_.rows(); ++c) fences_[c] = earlier(end, c);
-  copy_to_columns(rows_of(chunk, end - kMargin, kMargin), held_.data());
+  copy_to_columns(chunk.rows(end - kMargin, kMargin), held_.data());
   begin_ = 0;
   end_ = kMargin;
   return result;
@@ -281,7 +270,7 @@ Screened Screen::screen_in_place(const Trial& chunk, Index first, int threads) {
 
 void Screen::turn_page() {
   held_.leftCols(kMargin) = held_.rightCols(kMargin);
-  held_.middleCols(kMargin, kShortestPage) = held_.middleCols(kMargin + kPage, kShortestPage);
+  held_.middleCols(kMargin, kShortestPage) = held_.middleCols(kMargin + kPageRows, kShortestPage);
   begin_ = 0;
   end_ = kMargin + kShortestPage;
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "gaussib/outliers.hpp"
+#include "moments/archive.hpp"
 #include "moments/outlier_rule.hpp"
 #include "moments/trial.hpp"
 
@@ -19,10 +20,13 @@ struct Screened {
 };
 
 /// Screens the rows from `first` to `end` of a trial that may go on at either side. `first` is a
-/// multiple of kPage, and so is `end` unless the trial ends there. Its outliers are said to lie in
-/// trial 0, at rows that count from `first`.
+/// multiple of kPageRows, and so is `end` unless the trial ends there. Its outliers are said to lie
+/// in trial 0, at rows that count from `first`.
 Screened screen_rows(const Trial& trial, Index first, Index end, const Screening& screening,
                      int threads);
+
+/// Whether a trial is a single page in which nothing is rejected. It is far quicker to ask.
+bool is_plain_page(const Trial& trial, const Screening& screening, outlier_rule::Glance& glance);
 
 /// For samples that are to be encoded, whose verdict must not depend on their neighbours: a copy, a
 /// sample per column, with NaN for declared values, and for conventional fill values outside their
@@ -36,7 +40,7 @@ Matrix without_fill_values(const Samples& samples, const Screening& screening,
 class Screen {
  public:
   using Fences = outlier_rule::Fences;
-  static constexpr Index kPage = outlier_rule::kPage;
+  static constexpr Index kPageRows = outlier_rule::kPageRows;
   static constexpr Index kMargin = outlier_rule::kMargin;
   static constexpr Index kShortestPage = outlier_rule::kShortestPage;
 
@@ -54,41 +58,34 @@ class Screen {
     const Index length = chunk.series.length;
     for (Index row = 0; row < length;) {
       const Index first = row - waiting();  // of the next page
-      if (length - first >= kPagesInPlace * kPage && first >= kMargin - begin_) {
+      if (length - first >= kPagesInPlace * kPageRows && first >= kMargin - begin_) {
         use(screen_in_place(chunk, first, threads));
-        row = first + (length - first - kShortestPage) / kPage * kPage;
+        row = first + (length - first - kShortestPage) / kPageRows * kPageRows;
       }
       row += hold(chunk, row);
-      if (waiting() < kPage + kShortestPage) continue;
-      use(screen_held(kPage, chunk.weight));
+      if (waiting() < kPageRows + kShortestPage) continue;
+      use(screen_held(kPageRows));
       turn_page();
     }
   }
 
   /// Ends the trial, and calls use(const Screened&) on the rows that were waiting.
   template <class Use>
-  void finish(double weight, const Use& use) {
-    if (waiting() > 0) use(screen_held(waiting(), weight));
+  void finish(const Use& use) {
+    if (waiting() > 0) use(screen_held(waiting()));
     clear();
   }
 
   /// Drops the rows that are waiting. The next one starts a trial.
   void clear();
 
-  /// All that a screen remembers.
-  struct State {
-    Matrix samples;  // a sample per column: a margin, unless no page is past, and those that wait
-    Index waiting = 0;
-    Matrix fences;  // kEarlierPages x channels
-  };
-  State state() const;
-  void restore(const State& state);
+  void transfer(Archive& archive);
 
  private:
   static constexpr Index kPagesInPlace = 4;
 
   Index hold(const Trial& chunk, Index first);
-  Screened screen_held(Index rows, double weight);
+  Screened screen_held(Index rows);
   Screened screen_in_place(const Trial& chunk, Index first, int threads);
   void turn_page();
 

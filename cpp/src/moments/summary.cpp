@@ -24,8 +24,7 @@ Summary::Summary(const Stacking& stacking, Index blocks)
     : stacking_(checked(stacking, blocks)),
       partition_(blocks),
       trial_means_(blocks > 1 ? stacking.channels_x() : 0, stacking.windows()),
-      level_(Vector::Zero(stacking.columns())),
-      peaks_(Vector::Zero(stacking.columns())) {
+      level_(Vector::Zero(stacking.columns())) {
   blocks_.reserve(static_cast<std::size_t>(blocks));
   for (Index i = 0; i < blocks; ++i) blocks_.emplace_back(stacking);
 }
@@ -40,7 +39,6 @@ void Summary::clear() {
   for (Block& each : blocks_) each.clear();
   partition_.clear();
   trial_means_.clear();
-  peaks_.setZero();
   notes = {};
   windows_ = 0;
 }
@@ -75,15 +73,13 @@ void Summary::add_sums(Index slot, const Run* begin, const Run* end, LaggedProdu
   writable(slot).add(begin, end, summed, level_);
 }
 
-void Summary::count(Index windows, LaggedProducts& summed) {
-  windows_ += windows;
-  summed.raise_peaks(peaks_);
-}
-
-void Summary::append(const Summary& other, bool continues) {
+void Summary::require_like(const Summary& other) const {
   if (!(stacking_ == other.stacking_) || capacity() != other.capacity()) {
     refuse("only moments with the same channels, past, future, lag and blocks can be merged");
   }
+}
+
+void Summary::append(const Summary& other, bool continues) {
   if (windows_ == 0) level_ = other.level_;
   const Vector change = other.level_ - level_;
   const auto add = [&](Index slot, Index theirs) {
@@ -94,7 +90,6 @@ void Summary::append(const Summary& other, bool continues) {
   partition_.append(other.partition_, continues, [&](Index a, Index b) { join(a, b); }, add);
   trial_means_.append(other.trial_means_);
   windows_ += other.windows_;
-  if (other.windows_ > 0) peaks_ = peaks_.cwiseMax(other.peaks_ + change.cwiseAbs());
   notes.trials += other.notes.trials;
   notes.dropped += other.notes.dropped;
   notes.resolution = std::max(notes.resolution, other.notes.resolution);
@@ -123,21 +118,6 @@ WindowCovariances Summary::covariances(const Windows& used) const {
            "in its rounding; mark glitches and fill values with NaN");
   }
   return whole;
-}
-
-double Summary::take_peak() {
-  const double weight = counts().weight;
-  double farthest = 0;
-  for (const Strip& strip : stacking_) {
-    for (Index c = 0; c < strip.channels; ++c) {
-      double squares = 0;
-      for (const Block& each : blocks_) squares += each.squares(strip, c);
-      if (squares == 0) continue;
-      farthest = std::max(farthest, peaks_[strip.column + c] * std::sqrt(weight / squares));
-    }
-  }
-  peaks_.setZero();
-  return farthest;
 }
 
 void Summary::transfer(Archive& archive) {

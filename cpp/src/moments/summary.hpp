@@ -68,7 +68,10 @@ class Summary {
   /// Placed runs are taken in by both of these steps. Threads may take the first at once for
   /// different slots.
   void add_sums(Index slot, const Run* begin, const Run* end, LaggedProducts& summed);
-  void count(Index windows, LaggedProducts& summed);
+  void count(Index windows) { windows_ += windows; }
+
+  /// Refuses a summary that cannot be appended.
+  void require_like(const Summary& other) const;
 
   /// Appends another summary's blocks. Its first trial may continue the open one.
   void append(const Summary& other, bool continues);
@@ -79,10 +82,6 @@ class Summary {
 
   /// Of all the windows.
   WindowCovariances covariances(const Windows& used) const;
-
-  /// The farthest that any sample since the last call lay from the level, in units of its
-  /// channel's root-mean-square distance.
-  double take_peak();
 
   void transfer(Archive& archive);
 
@@ -103,7 +102,6 @@ class Summary {
   TrialMeans trial_means_;
   std::vector<Block> blocks_;
   Vector level_;
-  Vector peaks_;
   Index windows_ = 0;
 };
 

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <type_traits>
 
+#include "gaussib/outliers.hpp"
 #include "moments/windows.hpp"
 #include "runtime/parallel.hpp"
 
@@ -38,6 +39,13 @@ struct Samples {
     return is_float ? static_cast<const float*>(data)[at] : static_cast<const double*>(data)[at];
   }
 
+  /// `count` rows from `first`.
+  Samples rows(Index first, Index count) const {
+    if (channels == 0) return *this;
+    const char* start = static_cast<const char*>(data) + first * time_stride * (is_float ? 4 : 8);
+    return {start, is_float, count, channels, time_stride, channel_stride};
+  }
+
   /// Copies `count` rows from `first`, one after another.
   void copy_rows(Index first, Index count, double* out) const {
     for_each_line(first, count, [&](const auto* from, Index size, Index step, Index at, Index by) {
@@ -63,8 +71,10 @@ struct Samples {
     return finite;
   }
 
-  /// Whether any sample is NaN. What is too large is refused; `rows_before` and `trial` say where.
-  bool has_gaps(const char* name, Index trial, Index rows_before, int threads) const {
+  /// Whether any sample is NaN. What is too large is refused, unless it is declared missing;
+  /// `rows_before` and `trial` say where.
+  bool has_gaps(const char* name, Index trial, Index rows_before, int threads,
+                const Screening& screening = {}) const {
     std::atomic<bool> gaps{false};
     const Index chunk = chunk_size(0.4 * static_cast<double>(channels));
     parallel_for(length, chunk, threads, [&](Index begin, Index end) {
@@ -73,7 +83,7 @@ struct Samples {
       for (Index row = begin; row < end; ++row) {
         for (Index channel = 0; channel < channels; ++channel) {
           const double sample = std::abs((*this)(row, channel));
-          if (!(sample >= kTooLarge)) continue;
+          if (!(sample >= kTooLarge) || screening.declares((*this)(row, channel))) continue;
           refuse(name, " holds ",
                  std::isinf(sample) ? "infinity" : "a value whose square overflows", " in channel ",
                  channel, " at row ", rows_before + row, " of trial ", trial,
@@ -115,6 +125,11 @@ struct Trial {
   Samples target;  // without channels if the series is its own target
   double weight = 1;
   Index group = kOwnGroup;
+  bool has_gaps = true;  // false only if it is known to hold no NaN
+
+  Trial rows(Index first, Index count) const {
+    return {series.rows(first, count), target.rows(first, count), weight, group, has_gaps};
+  }
 
   const Samples& source_of(const Strip& strip) const { return strip.of_target ? target : series; }
   const Samples& source_y() const { return target.channels > 0 ? target : series; }

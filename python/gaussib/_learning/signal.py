@@ -11,7 +11,7 @@ from gaussib._arguments import Array, real_array
 from gaussib._core import learning, require_memory
 from gaussib._series.fills import FillValues
 from gaussib._series.outliers import NO_OUTLIERS, Outliers, channel_names, warn_of
-from gaussib._series.screening import Screening, screened
+from gaussib._series.screening import Screening, located, screened
 from gaussib._series.trials import Series, Trials, loaded_pair
 from gaussib.movies import Patches
 
@@ -119,7 +119,9 @@ def signals(series: Series, target: Series, screening: Screening) -> Signals:
         x = Trials(blanked(x.items, FillValues(declared.missing)), x.name)
         y, found = None if y is None else screened(y, None, declared)[0], NO_OUTLIERS
     else:
+        given = x
         x, y, found = screened(x, y, screening)
+        found = located(found, given)
     warn_of(found, channel_names(x.names, None if y is None else y.names), stacklevel=3)
     if y is None:
         signal = Signal.of(x)

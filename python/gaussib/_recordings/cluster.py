@@ -12,6 +12,7 @@ from gaussib._extras import require
 from gaussib._recordings.sums import Sums
 from gaussib._series.groups import Labels
 from gaussib._series.pieces import require_equal_lengths, require_paired
+from gaussib._series.screening import Cut, cuts_near, screened_cut
 from gaussib._series.trials import Trials, as_pair
 
 _MERGED_AT_ONCE = 4
@@ -24,6 +25,7 @@ class _Part(NamedTuple):
     target: Any
     trials: slice
     row: int = 0
+    cut: Cut | None = None
 
 
 def is_remote(series: Trials, target: Trials | None) -> bool:
@@ -34,7 +36,7 @@ def is_remote(series: Trials, target: Trials | None) -> bool:
 
 def reduce(blank: Sums, series: Trials, target: Trials | None, labels: Labels) -> Sums:
     """The moments of all trials, with the settings of `blank`. Only moments cross the network,
-    apart from the samples that neighbouring chunks share a window with."""
+    apart from the samples near the edges of chunks, which windows and the screen need."""
     dask = require("dask", "dask")
     if series.single and is_delayed(series.items[0]):  # Only its task can count its trials.
         whole: Any = target
@@ -57,6 +59,7 @@ def reduce(blank: Sums, series: Trials, target: Trials | None, labels: Labels) -
             gathered(part.target),
             labels.of_trials(part.trials),
             (part.trials.start, part.row),
+            part.cut,
         )
         for part in parts
     ]
@@ -95,14 +98,18 @@ def _stretches(x: Any, y: Any, trial: int, overlap: int) -> Iterator[_Part]:
         return
     length = x.shape[0]
     require_equal_lengths(length, length if y is None else y.shape[0], trial)
-    starts = sorted({0, *(row for row in np.cumsum(lazy.chunks[0]) if row < length - overlap)})
-    for first, end in itertools.pairwise([*map(int, starts), length]):
-        rows = slice(first, end + overlap)
-        yield _Part([x[rows]], None if y is None else [y[rows]], trials, first)
+    for cut in cuts_near(np.cumsum(lazy.chunks[0]).tolist(), length, overlap):
+        rows = slice(cut.start, cut.stop)
+        yield _Part([x[rows]], None if y is None else [y[rows]], trials, cut.first, cut)
 
 
 def _summarise(
-    blank: Sums, series: Any, target: Any, labels: Labels, start: tuple[int, int]
+    blank: Sums,
+    series: Any,
+    target: Any,
+    labels: Labels,
+    start: tuple[int, int],
+    cut: Cut | None = None,
 ) -> Sums:
     sums = blank.blank()
     sums.threads = 1  # The scheduler runs as many tasks as there are cores.
@@ -110,7 +117,10 @@ def _summarise(
         x, y = sums.trials_of(series, target)
         if is_remote(x, y):
             return reduce(sums, x, y, labels)
-        sums.read(x, y, labels.per_stretch(x))
+        found = None
+        if cut is not None:
+            x, y, found = screened_cut(x, y, cut, sums.screening)
+        sums.read(x, y, labels.per_stretch(x), found=found)
         return sums
     except ValueError as error:
         raise ValueError(

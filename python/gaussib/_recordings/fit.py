@@ -4,19 +4,25 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from gaussib._arguments import Array, Seed
+from gaussib._arguments import Seed
 from gaussib._recordings import estimates
-from gaussib._recordings.adding import DEFAULT_BLOCKS, MOVIE_BLOCKS, add_trials, new_sums
-from gaussib._recordings.estimates import Lengths
+from gaussib._recordings.adding import (
+    DEFAULT_BLOCKS,
+    MOVIE_BLOCKS,
+    add_trials,
+    new_sums,
+    screened_in_memory,
+)
+from gaussib._recordings.estimates import Lengths, Summed
 from gaussib._recordings.intervals import Intervals
 from gaussib._recordings.options import Options, Shrinkage, share
 from gaussib._recordings.result import Fit, WindowChoice
-from gaussib._recordings.sums import Sums
 from gaussib._series.centring import Centre
 from gaussib._series.copula import normal_scores
 from gaussib._series.groups import Labels
+from gaussib._series.screening import Missing, OutlierPolicy, Screening, located
 from gaussib._series.table import Choice
-from gaussib._series.trials import Series, Trials, as_pair, loaded_pair
+from gaussib._series.trials import Series, Trials, as_pair
 
 
 def fit(
@@ -34,6 +40,8 @@ def fit(
     groups: ArrayLike | None = None,
     centre: Centre = "all",
     copula: bool = False,
+    missing: Missing = None,
+    outliers: OutlierPolicy = "gap",
     threads: int | None = None,
 ) -> Fit:
     """Finds what a recording's past holds about its future, or about a target's.
@@ -59,6 +67,9 @@ def fit(
             at each "time" across the trials. Any but the first holds the recording in memory.
         copula: First replace each channel by the normal scores of its ranks, in memory. Encoders
             apply the same map to what they are given; their estimates are in scores.
+        missing: A value that stands for a gap in any channel, or several.
+        outliers: "gap" takes glitches, and fill values such as -9999, for gaps, and names them in
+            the result and in a warning. "keep" fits them as data.
         threads: By default, the CPUs that the process may use, capped by OMP_NUM_THREADS.
 
     Raises:
@@ -66,11 +77,21 @@ def fit(
             series is too smooth to resolve without `noise_floor`.
     """
     options = Options(
-        modes, correct, shrinkage, noise_floor, weights, groups, centre, copula, threads
+        modes,
+        correct,
+        shrinkage,
+        noise_floor,
+        weights,
+        groups,
+        centre,
+        copula,
+        missing,
+        outliers,
+        threads,
     )
     blocks = None if correct or options.tunes else 1
-    sums, marginals = _summed(series, target, (past, future, lag), blocks, options)
-    return estimates.bottleneck(sums, options, marginals)
+    summed = _summed(series, target, (past, future, lag), blocks, options)
+    return estimates.bottleneck(summed, options)
 
 
 def choose_windows(
@@ -90,8 +111,8 @@ def choose_windows(
     """
     pasts, futures = estimates.lengths("past", past), estimates.lengths("future", future)
     chosen = Options(**options)
-    sums, marginals = _summed(series, target, (pasts[-1], futures[-1], lag), None, chosen)
-    return estimates.choose_windows(sums, pasts, futures, tolerance, chosen, marginals)
+    summed = _summed(series, target, (pasts[-1], futures[-1], lag), None, chosen)
+    return estimates.choose_windows(summed, pasts, futures, tolerance, chosen)
 
 
 def bootstrap(
@@ -115,8 +136,8 @@ def bootstrap(
     """
     share("level", level)
     chosen = Options(**options)
-    sums, marginals = _summed(series, target, (past, future, lag), blocks, chosen)
-    return estimates.bootstrap(sums, level, resamples, rng, chosen, marginals)
+    summed = _summed(series, target, (past, future, lag), blocks, chosen)
+    return estimates.bootstrap(summed, level, resamples, rng, chosen)
 
 
 def _summed(
@@ -125,21 +146,22 @@ def _summed(
     windows: tuple[int, int, int],
     blocks: int | None,
     options: Options,
-) -> tuple[Sums, Array | None]:
-    """With the copula's map, if there is one."""
+) -> Summed:
     x, y = as_pair(series, target, choice=Choice.for_windows(*windows))
     if not options.tunes and options.shrinkage == 0:
         _require_time_first(x)
-    marginals = None
-    if options.copula:
-        x, y = loaded_pair(x, y)
-        x, marginals = normal_scores(x)
-        y = None if y is None else normal_scores(y)[0]
     if blocks is None:
         blocks = DEFAULT_BLOCKS if x.redundancy is None else MOVIE_BLOCKS
-    sums = new_sums(*windows, blocks, options.threads)
-    add_trials(sums, x, y, Labels.of(options.weights, options.groups), options.centre)
-    return sums, marginals
+    screening = Screening.of(options.missing, options.outliers)
+    sums = new_sums(*windows, blocks, screening, options.threads)
+    given, marginals, found = x, None, None
+    if options.copula:
+        x, y, found = screened_in_memory(x, y, sums, "the copula")
+        x, marginals = normal_scores(x)
+        y = None if y is None else normal_scores(y)[0]
+    labels = Labels.of(options.weights, options.groups)
+    add_trials(sums, x, y, labels, options.centre, is_last=True, found=found)
+    return Summed(sums, located(sums.outliers, given), marginals)
 
 
 def _require_time_first(trials: Trials) -> None:

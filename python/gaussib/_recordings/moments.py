@@ -8,13 +8,15 @@ from numpy.typing import ArrayLike
 from gaussib._arguments import Array, Seed
 from gaussib._recordings import estimates
 from gaussib._recordings.adding import DEFAULT_BLOCKS, add_trials, new_sums
-from gaussib._recordings.estimates import Lengths
+from gaussib._recordings.estimates import Lengths, Summed
 from gaussib._recordings.intervals import Intervals
 from gaussib._recordings.options import Estimation, Shrinkage
 from gaussib._recordings.result import Fit, WindowChoice
 from gaussib._recordings.sums import Sums
 from gaussib._series.centring import Centre
 from gaussib._series.groups import Labels
+from gaussib._series.outliers import Outliers
+from gaussib._series.screening import Missing, OutlierPolicy, Screening
 from gaussib._series.trials import Series
 from gaussib._state import State, Stateful
 
@@ -31,6 +33,7 @@ class Moments(Stateful, kind="moments"):
         lag: From the newest sample of X to the first of Y; any integer.
         blocks: Sums are kept for this many parts of the recording, to hold them out. The correction
             needs 5, and the textbook estimate only 1.
+        missing, outliers: As for `gaussib.fit`.
         threads: By default, the CPUs that the process may use, capped by OMP_NUM_THREADS.
     """
 
@@ -41,9 +44,11 @@ class Moments(Stateful, kind="moments"):
         future: int,
         lag: int = 1,
         blocks: int = DEFAULT_BLOCKS,
+        missing: Missing = None,
+        outliers: OutlierPolicy = "gap",
         threads: int | None = None,
     ) -> None:
-        self._sums = new_sums(past, future, lag, blocks, threads)
+        self._sums = new_sums(past, future, lag, blocks, Screening.of(missing, outliers), threads)
         self._lock = threading.RLock()
 
     def add(
@@ -77,7 +82,7 @@ class Moments(Stateful, kind="moments"):
                     f"there is add()"
                 )
             continues = sums.remarks.trials > 0 and sums.channels.is_continued_by(x)
-            sums.read(x.loaded(), None if y is None else y.loaded(), Labels(), continues)
+            sums.read(x.loaded(), None if y is None else y.loaded(), Labels(), continues=continues)
         return self
 
     def __add__(self, other: "Moments") -> "Moments":
@@ -121,6 +126,13 @@ class Moments(Stateful, kind="moments"):
         """The number of windows that were left out because they touch a gap."""
         with self._lock:
             return self._sums.dropped_windows
+
+    @property
+    def outliers(self) -> Outliers:
+        """The glitches and fill values so far. Each stretch of a table between jumps in time counts
+        as a trial here, with its rows oldest first."""
+        with self._lock:
+            return self._sums.outliers
 
     @property
     def channels(self) -> tuple[str, ...] | None:
@@ -168,7 +180,7 @@ class Moments(Stateful, kind="moments"):
         """The bottleneck of the windows so far. The options are those of `gaussib.fit`."""
         options = Estimation(modes, correct, shrinkage, noise_floor)
         with self._lock:
-            return estimates.bottleneck(self._sums, options)
+            return estimates.bottleneck(self._summed(), options)
 
     def choose_windows(
         self, *, past: Lengths, future: Lengths, tolerance: float = 0.01, **options: Any
@@ -179,14 +191,14 @@ class Moments(Stateful, kind="moments"):
         """
         with self._lock:
             estimation = Estimation(**options)
-            return estimates.choose_windows(self._sums, past, future, tolerance, estimation)
+            return estimates.choose_windows(self._summed(), past, future, tolerance, estimation)
 
     def bootstrap(
         self, *, level: float = 0.95, resamples: int = 200, rng: Seed = 0, **options: Any
     ) -> Intervals:
         """As `gaussib.bootstrap`. It takes the options of `bottleneck`."""
         with self._lock:
-            return estimates.bootstrap(self._sums, level, resamples, rng, Estimation(**options))
+            return estimates.bootstrap(self._summed(), level, resamples, rng, Estimation(**options))
 
     def __repr__(self) -> str:
         return (
@@ -200,6 +212,9 @@ class Moments(Stateful, kind="moments"):
             with part._lock:
                 sums.append(part._sums)
         return Moments._holding(sums)
+
+    def _summed(self) -> Summed:
+        return Summed(self._sums, self._sums.outliers)
 
     def _covariances(self) -> tuple[Array, ...]:
         with self._lock:

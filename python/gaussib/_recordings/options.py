@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from gaussib._arguments import mode_limit
 from gaussib._series.centring import Centre
+from gaussib._series.screening import Missing, OutlierPolicy
 
 Shrinkage: TypeAlias = float | Literal["auto"]
 
@@ -43,6 +44,8 @@ class Options(Estimation):
     groups: ArrayLike | None = None
     centre: Centre = "all"
     copula: bool = False
+    missing: Missing = None
+    outliers: OutlierPolicy = "gap"
     threads: int | None = None
 
 

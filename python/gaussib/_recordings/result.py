@@ -1,6 +1,7 @@
 """What a recording gives."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,18 @@ from gaussib._bottleneck import Bottleneck
 from gaussib._channels import Channels
 from gaussib._recordings import evidence as printed
 from gaussib._recordings.evidence import Evidence
+from gaussib._series.fills import FillValues
+from gaussib._series.outliers import Outliers, counted, outliers_from_state, outliers_state
 from gaussib._state import State, Stateful, require_finite
+
+
+class Inputs(NamedTuple):
+    """What was done to the samples, and what encoders do to theirs."""
+
+    outliers: Outliers
+    fill_values: FillValues
+    marginals: Array | None
+    """As copula.normal_scores gives them."""
 
 
 class Fit(Bottleneck, kind="fit"):
@@ -25,11 +37,11 @@ class Fit(Bottleneck, kind="fit"):
         core: _core.Batch,
         channels: Channels,
         evidence: Evidence,
-        marginals: Array | None = None,
+        inputs: Inputs,
     ) -> None:
         super().__init__(core, channels)
         self._evidence = evidence
-        self._marginals = marginals  # as copula.normal_scores gives them
+        self._outliers, self._fill_values, self._marginals = inputs
 
     @property
     def windows(self) -> int:
@@ -40,6 +52,11 @@ class Fit(Bottleneck, kind="fit"):
     def dropped_windows(self) -> int:
         """The number of windows that were left out because they touch a gap."""
         return self._evidence.dropped_windows
+
+    @property
+    def outliers(self) -> Outliers:
+        """The glitches and fill values that were taken for gaps."""
+        return self._outliers
 
     @property
     def corrected(self) -> bool:
@@ -105,11 +122,18 @@ class Fit(Bottleneck, kind="fit"):
         return printed.columns(self._evidence, self.kept)
 
     def _remarks(self) -> list[str]:
-        return printed.remarks(self._evidence, self.between_trials)
+        gaps = [f"Rows taken for gaps: {counted(self._outliers)}."] if self._outliers else []
+        return printed.remarks(self._evidence, self.between_trials) + gaps
 
     def _state(self) -> State:
         copula = {} if self._marginals is None else {"marginals": self._marginals}
-        return {**super()._state(), **self._evidence._asdict(), **copula}
+        return {
+            **super()._state(),
+            **self._evidence._asdict(),
+            **copula,
+            **outliers_state(self._outliers),
+            **self._fill_values.state(),
+        }
 
     @classmethod
     def _from_state(cls, state: State) -> "Fit":
@@ -119,6 +143,8 @@ class Fit(Bottleneck, kind="fit"):
         fields: State = {name: each if each.ndim else each.item() for name, each in values.items()}
         result._evidence = Evidence(**fields)
         result._marginals = state.get("marginals")
+        result._outliers = outliers_from_state(state)
+        result._fill_values = FillValues.from_state(state)
         return result
 
 

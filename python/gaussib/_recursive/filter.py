@@ -10,6 +10,7 @@ from gaussib._channels import UNNAMED, Channels
 from gaussib._core import recursive, require_memory
 from gaussib._processes.parameters import number
 from gaussib._series.coding import rejoined
+from gaussib._series.fills import NO_FILL_VALUES
 from gaussib._series.trials import Series, as_trials
 from gaussib._state import State, Stateful
 
@@ -34,6 +35,7 @@ class RecursiveFilter(Stateful, kind="recursive_filter"):
                 raise ValueError(f"{name} must be one {kind}; found shape {array.shape}")
         self._core = recursive.Filter(c, d, level)
         self._channels = UNNAMED
+        self._fill_values = NO_FILL_VALUES
 
     @property
     def gain(self) -> Array:
@@ -68,10 +70,10 @@ class RecursiveFilter(Stateful, kind="recursive_filter"):
         """
         trials = as_trials(series, "series", self._channels.names).loaded()
         normal = None if rng is None else np.random.default_rng(rng).standard_normal
-        workers = thread_count(threads)
+        workers, blanked = thread_count(threads), self._fill_values.blanked
         if trials.is_stacked:
-            return self._core.run(trials.floats(trials.items, 2), normal, workers)
-        outputs = [self._core.run(trial, normal, workers) for trial in trials.arrays()]
+            return self._core.run(blanked(trials.floats(trials.items, 2)), normal, workers)
+        outputs = [self._core.run(blanked(trial), normal, workers) for trial in trials.arrays()]
         return rejoined(trials, outputs)
 
     def impulse_response(self, length: int) -> Array:
@@ -109,7 +111,7 @@ class RecursiveFilter(Stateful, kind="recursive_filter"):
 
     def _state(self) -> State:
         coefficients = {"gain": self.gain, "feedback": self.feedback, "mean": self.mean}
-        return {**coefficients, **self._channels.state()}
+        return {**coefficients, **self._channels.state(), **self._fill_values.state()}
 
     @classmethod
     def _from_state(cls, state: State) -> "RecursiveFilter":

@@ -13,6 +13,7 @@ from gaussib._processes.process import Horizon, Predicted
 from gaussib._progress import Progress
 from gaussib._recursive.problem import problem_of
 from gaussib._recursive.scored import LearnedRecursiveFilter
+from gaussib._series.screening import Missing, OutlierPolicy
 from gaussib._series.trials import Series
 
 
@@ -28,6 +29,8 @@ def learn_recursive(
     outputs: int = 1,
     target: Predicted = None,
     order: int | None = None,
+    missing: Missing = None,
+    outliers: OutlierPolicy = "gap",
     restarts: int = 8,
     rng: Seed = 0,
     max_iterations: int = 10_000,
@@ -51,6 +54,7 @@ def learn_recursive(
         outputs: The code is this many of the latest values of y.
         target: What the future holds, as for `Process.bottleneck`.
         order: That of the autoregression. By default it is chosen from the data.
+        missing, outliers: For a recording, as for `gaussib.fit`.
         restarts: Random starts, besides two from the closed-form bottleneck. Until this many have
             ended at the best value, as many again are tried, up to five times in all.
         rng: Their seed or generator.
@@ -62,7 +66,8 @@ def learn_recursive(
         raise ValueError(f"{AXES[axis]} must be a number or a sequence; found shape {values.shape}")
     states, restarts = integer("states", states, 1), integer("restarts", restarts, 0)
     limits = integer("max_iterations", max_iterations, 1), thread_count(threads)
-    problem = problem_of(process, order, Horizon.of(past, future, lag, target, None), outputs)
+    horizon = Horizon.of(past, future, lag, target, None)
+    problem = problem_of(process, order, horizon, outputs, missing, outliers)
     core, generator = problem.core, np.random.default_rng(rng)
     points = values.astype(np.float64).ravel().tolist()
     if len(points) > 1:  # Bad values are refused before any work.

@@ -1,7 +1,8 @@
 """The state-space model against which a filter is scored, and what is asked of it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from gaussib._arguments import Array, integer
 from gaussib._channels import UNNAMED, Channels
@@ -17,6 +18,8 @@ from gaussib._processes.process import (
 )
 from gaussib._processes.state_space import from_recipe
 from gaussib._recordings import Moments
+from gaussib._series.fills import NO_FILL_VALUES, FillValues
+from gaussib._series.screening import Missing, OutlierPolicy, Screening
 from gaussib._series.trials import Series, as_trials
 
 MOST_STATES = 128  # of a model whose order is chosen from a recording
@@ -31,6 +34,7 @@ class Problem:
     mean: Array | None = None
     """That of the recording, if the process stands in for one."""
     channels: Channels = UNNAMED
+    fill_values: FillValues = NO_FILL_VALUES
 
     @cached_property
     def core(self) -> recursive.Problem:
@@ -47,10 +51,15 @@ class Problem:
 
 
 def problem_of(
-    process: Process | Series, order: int | None, horizon: Horizon, outputs: int
+    process: Process | Series,
+    order: int | None,
+    horizon: Horizon,
+    outputs: int,
+    missing: Missing,
+    outliers: OutlierPolicy,
 ) -> Problem:
     """On the process itself, or on an autoregression that stands in for it."""
-    outputs = integer("outputs", outputs, 1)
+    outputs, screening = integer("outputs", outputs, 1), Screening.of(missing, outliers)
     if isinstance(process, StateSpace):
         if order is not None:
             raise ValueError("order is that of a fitted model, and a StateSpace needs none")
@@ -61,24 +70,28 @@ def problem_of(
     if isinstance(process, Stationary):
         fitted = recursive.fit_stationary(core_of(process), order)
         return Problem(from_recipe("autoregression", *fitted, ABSENT), horizon, outputs)
-    moments = _moments(process, order)
+    moments = _moments(
+        process, order, partial(Moments, future=1, blocks=1, missing=missing, outliers=outliers)
+    )
     covariances = moments.cov_x, moments.cov_y, moments.cov_xy
     model = from_recipe(
         "autoregression", *recursive.fit_recording(*covariances, moments.windows, order), ABSENT
     )
-    return Problem(model, horizon, outputs, moments.mean_y, Channels(moments.channels))
+    mean = moments.mean_y
+    fills = FillValues.of(screening, moments.outliers, mean, covariances[1].diagonal())
+    return Problem(model, horizon, outputs, mean, Channels(moments.channels), fills)
 
 
-def _moments(series: Series, order: int) -> Moments:
+def _moments(series: Series, order: int, blank: Callable[..., Moments]) -> Moments:
     """With a past of `order`, or else the longest that the recording supports."""
     trials = as_trials(series, "process").loaded()
-    moments = Moments(past=order or 1, future=1, blocks=1).add(trials)
+    moments = blank(past=order or 1).add(trials)
     if order == 0 and moments.windows:
         # Long windows must leave most samples usable, in spite of gaps and short trials.
         pairs, channels = moments.windows, len(moments.mean_y)
         most = min(MOST_STATES, pairs // WINDOWS_PER_WEIGHT) // channels
         while most > 1:
-            longer = Moments(past=most, future=1, blocks=1).add(trials)
+            longer = blank(past=most).add(trials)
             if 4 * longer.windows >= 3 * pairs:
                 moments = longer
                 break

@@ -13,6 +13,8 @@ from gaussib._processes.parameters import number
 from gaussib._processes.process import Horizon, Predicted, ProcessBottleneck
 from gaussib._recursive.filter import RecursiveFilter
 from gaussib._recursive.problem import Problem, problem_of
+from gaussib._series.fills import FillValues
+from gaussib._series.screening import Missing, OutlierPolicy
 from gaussib._series.trials import Series
 from gaussib._state import State
 
@@ -27,6 +29,7 @@ class ScoredRecursiveFilter(RecursiveFilter, kind="scored_recursive_filter"):
         if rate is not None:
             self._core = problem.core.at_rate(self._core, number("rate", rate))
         self._channels, self._problem = problem.channels, problem
+        self._fill_values = problem.fill_values
         self._score = Score(*problem.core.score(self._core))
 
     @property
@@ -131,13 +134,16 @@ def score_recursive(
     outputs: int = 1,
     target: Predicted = None,
     order: int | None = None,
+    missing: Missing = None,
+    outliers: OutlierPolicy = "gap",
 ) -> ScoredRecursiveFilter:
     """Scores the filter y[t] = gain z[t] + feedback y[t-1] + ξ[t], with ξ of unit covariance.
 
     With a `rate`, the gain is first multiplied so that the filter has that rate. The other
     arguments are those of `learn_recursive`.
     """
-    problem = problem_of(process, order, Horizon.of(past, future, lag, target, None), outputs)
+    horizon = Horizon.of(past, future, lag, target, None)
+    problem = problem_of(process, order, horizon, outputs, missing, outliers)
     return ScoredRecursiveFilter(gain, feedback, problem, rate)
 
 
@@ -146,4 +152,5 @@ def _saved_problem(state: State) -> Problem:
     if not (isinstance(bound, ProcessBottleneck) and isinstance(bound.process, StateSpace)):
         raise TypeError("the bound of a recursive filter must be that of a StateSpace")
     outputs = integer("outputs", state["outputs"], 1)
-    return Problem(bound.process, bound.horizon, outputs, state["mean"], Channels.from_state(state))
+    inputs = state["mean"], Channels.from_state(state), FillValues.from_state(state)
+    return Problem(bound.process, bound.horizon, outputs, *inputs)

@@ -52,6 +52,13 @@ def normal_scores(trials: Trials) -> tuple[Trials, Array]:
     return holding(trials, ranked), marginals
 
 
+def middle_and_variance(marginals: Array) -> tuple[Array, Array]:
+    """Of each channel, from its values at the scores of -1 and 1."""
+    pairs = zip(*marginals, strict=True)
+    low, high = np.transpose([np.interp([-1, 1], scores, values) for values, scores in pairs])
+    return (low + high) / 2, ((high - low) / 2) ** 2
+
+
 def apply_marginals(marginals: Array, samples: Array) -> Array:
     """Maps the last axis, which runs through the channels once or repeatedly."""
     channels = marginals.shape[1]

@@ -34,6 +34,12 @@ class FillValues:
         reach = (_IF_SEEN if found.fill_count else _IF_UNSEEN) * np.sqrt(variance)
         return cls(screening.missing, mean.ravel() + np.multiply.outer([-1, 1], reach.ravel()))
 
+    @classmethod
+    def only_found(cls, screening: Screening, found: Outliers) -> "FillValues":
+        """For a fit that does not know where its channels lay."""
+        values = {*screening.missing, *(each.value for each in found.fill_values)}
+        return cls(tuple(sorted(values)))
+
     @property
     def keeps_outliers(self) -> bool:
         return self.usual is not None and bool(np.isinf(self.usual).all())

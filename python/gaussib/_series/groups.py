@@ -36,12 +36,17 @@ class Labels(NamedTuple):
         return Labels._make(None if values is None else values[chosen] for values in self)
 
 
+def has_row_groups(series: Trials, labels: Labels) -> bool:
+    groups = labels.groups
+    return groups is not None and series.single and groups.shape == (series[0].shape[0],)
+
+
 def split_by_row_groups(
     series: Trials, target: Trials | None, labels: Labels
 ) -> tuple[Trials, Trials | None, Labels]:
     """One series with a group for each row becomes a trial for each run of rows in one group."""
     groups = labels.groups
-    if groups is None or not series.single or groups.shape != (series[0].shape[0],):
+    if groups is None or not has_row_groups(series, labels):
         return series, target, labels
     cuts = np.flatnonzero(np.diff(groups)) + 1
 

@@ -74,13 +74,13 @@ def outliers_of(found: Any) -> Outliers:
 
 
 def joined(first: Outliers, later: Outliers, trial: int = 0, row: int = 0) -> Outliers:
-    """The `later` ones count their trials from `trial`, and their rows from `row`."""
+    """With those of other rows, whose trials count from `trial` and whose rows from `row`."""
     if not later:
         return first
 
     def both(ours: tuple[Outlier, ...], theirs: tuple[Outlier, ...]) -> tuple[Outlier, ...]:
         moved = (each._replace(trial=each.trial + trial, row=each.row + row) for each in theirs)
-        return (*ours, *moved)[: screening.most_named]
+        return tuple(sorted((*ours, *moved))[: screening.most_named])
 
     return Outliers(
         first.glitch_count + later.glitch_count,
@@ -88,6 +88,10 @@ def joined(first: Outliers, later: Outliers, trial: int = 0, row: int = 0) -> Ou
         first.fill_count + later.fill_count,
         both(first.fill_values, later.fill_values),
     )
+
+
+def counted(outliers: Outliers) -> str:
+    return " and ".join(f"{count:,} with {what}" for what, count, _ in _kinds(outliers))
 
 
 def described(
@@ -108,11 +112,7 @@ def described(
         values = ", ".join([*examples][:3] + ["..."] * (len(examples) > 3))
         return f"{count:,} with {what}, row{'s' * (count > 1)} {rows} ({values})"
 
-    kinds = [
-        ("a glitch", outliers.glitch_count, outliers.glitches),
-        ("a fill value", outliers.fill_count, outliers.fill_values),
-    ]
-    return "; ".join(kind(*each) for each in kinds if each[1]) or "none"
+    return "; ".join(kind(*each) for each in _kinds(outliers)) or "none"
 
 
 def channel_names(names: Names, target_names: Names) -> Names:
@@ -120,12 +120,16 @@ def channel_names(names: Names, target_names: Names) -> Names:
     return names and (*names, *(target_names or ()))
 
 
+def explained(outliers: Outliers, names: Names) -> str:
+    return (
+        f"took rows for gaps, counting from 0: {described(outliers, names)}. If they are data, "
+        f'pass outliers="keep"'
+    )
+
+
 def warn_of(outliers: Outliers, names: Names, stacklevel: int) -> None:
     if outliers:
-        warning = RecordingWarning(
-            f"took rows for gaps, counting from 0: {described(outliers, names)}. If they are "
-            f'data, pass outliers="keep"; missing= declares a fill value'
-        )
+        warning = RecordingWarning(explained(outliers, names))
         warning.outliers = outliers
         warnings.warn(warning, stacklevel=stacklevel + 1)
 
@@ -147,6 +151,14 @@ def outliers_from_state(state: dict[str, Any]) -> Outliers:
     return outliers_of(
         (glitch_count, state["named_glitches"], fill_count, state["named_fill_values"])
     )
+
+
+def _kinds(outliers: Outliers) -> list[tuple[str, int, tuple[Outlier, ...]]]:
+    kinds = [
+        ("a glitch", outliers.glitch_count, outliers.glitches),
+        ("a fill value", outliers.fill_count, outliers.fill_values),
+    ]
+    return [kind for kind in kinds if kind[1]]
 
 
 def _named(rows: Any) -> tuple[Outlier, ...]:

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -10,8 +11,9 @@ from numpy.typing import ArrayLike
 
 from gaussib._arguments import Array, real_array
 from gaussib._core import screening as core
-from gaussib._series.outliers import NO_OUTLIERS, Outliers, joined, outliers_of
+from gaussib._series.outliers import NO_OUTLIERS, Outlier, Outliers, joined, outliers_of
 from gaussib._series.pieces import require_equal_lengths, require_paired
+from gaussib._series.recording import Recording
 from gaussib._series.trials import Trials
 
 Missing: TypeAlias = ArrayLike | None
@@ -42,6 +44,13 @@ class Screening:
         keeps = self.keeps_outliers or series.redundancy is not None
         return replace(self, keeps_outliers=keeps, has_pixels=True)
 
+    def state(self) -> dict[str, Any]:
+        return {"missing": np.array(self.missing, float), "keeps_outliers": self.keeps_outliers}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> "Screening":
+        return cls.of(state.get("missing"), "keep" if state.get("keeps_outliers") else "gap")
+
     @property
     def is_idle(self) -> bool:
         return self.keeps_outliers and not self.missing
@@ -67,6 +76,78 @@ def screened(
         xs[i], ys[i], more = screen_rows(x, y, range(len(x)), screening, threads)
         found = joined(found, more, trial=i)
     return holding(series, xs), None if target is None else holding(target, ys), found
+
+
+@dataclass(frozen=True)
+class Cut:
+    """Rows of a long trial that can be screened apart from the rest, with the same verdicts."""
+
+    first: int
+    end: int
+    overlap: int
+    """So many rows after `end` are wanted too, but their outliers are another cut's to count."""
+    length: int
+    """Of the trial."""
+
+    @property
+    def start(self) -> int:
+        """With `stop`, the rows that the screen needs."""
+        return max(self.first - core.earlier_pages * core.page - core.margin, 0)
+
+    @property
+    def stop(self) -> int:
+        return min(self.last_page_end + core.margin, self.length)
+
+    @property
+    def last_page_end(self) -> int:
+        return _page_start_from(self.end + self.overlap, self.length)
+
+
+def cuts_near(rows: Iterable[int], length: int, overlap: int) -> list[Cut]:
+    """Cuts a trial at or soon after each row, where more than `overlap` rows follow."""
+    starts = {_page_start_from(row, length) for row in rows}
+    edges = sorted({0, *(row for row in starts if row < length - overlap)})
+    return [Cut(first, end, overlap, length) for first, end in pairwise([*edges, length])]
+
+
+def _page_start_from(row: int, length: int) -> int:
+    start = -(-row // core.page) * core.page
+    return start if start + core.shortest_page <= length else length
+
+
+def screened_cut(
+    series: Trials, target: Trials | None, cut: Cut, screening: Screening
+) -> tuple[Trials, Trials | None, Outliers]:
+    """As `screened`, from a trial's rows `cut.start` to `cut.stop` to those that it wants."""
+    screening = screening.suited_to(series)
+    x, y = next(series.arrays()), None if target is None else next(target.arrays())
+    edges = (row - cut.start for row in (cut.first, cut.end, cut.last_page_end))
+    own, later = (screen_rows(x, y, range(*rows), screening, 1) for rows in pairwise(edges))
+
+    def side(trials: Trials, ours: Any, following: Any) -> Trials:
+        return holding(trials, [np.concatenate([ours, following[: cut.overlap]])])
+
+    rest = None if target is None else side(target, own[1], later[1])
+    return side(series, own[0], later[0]), rest, joined(NO_OUTLIERS, own[2], row=cut.first)
+
+
+def located(outliers: Outliers, series: Trials) -> Outliers:
+    """From the stretches in which tables are fitted, to the user's own trials and rows."""
+    if not outliers or (series.given_rows is None and not series.parts):
+        return outliers
+    rows: list[Array | None] = [] if series.parts else [series.given_rows]
+    for part in series.parts:
+        rows += part.rows if isinstance(part, Recording) else [None]
+
+    def moved(named: tuple[Outlier, ...]) -> tuple[Outlier, ...]:
+        return tuple(
+            Outlier(int(series.owners[i]), row if (own := rows[i]) is None else int(own[row]), c, v)
+            for i, row, c, v in named
+        )
+
+    return replace(
+        outliers, glitches=moved(outliers.glitches), fill_values=moved(outliers.fill_values)
+    )
 
 
 def holding(original: Trials, arrays: Iterable[Any]) -> Trials:

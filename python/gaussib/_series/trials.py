@@ -44,6 +44,8 @@ class Trials(Sequence[Any]):
         self.clock: Clock | None = None
         self.partner: Trials | None = None
         """The target that it has been aligned with."""
+        self.given_rows: Array | None = None
+        """If the rows of one series were put in another order, the user's number for each."""
 
     @cached_property
     def owners(self) -> Array:

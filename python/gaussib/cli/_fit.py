@@ -12,11 +12,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import gaussib as gb
 from gaussib._display import listed
 from gaussib._io.guards import naming
 from gaussib._io.layout import ReadOptions
 from gaussib._io.read import read_recording
+from gaussib._series.outliers import Outliers, channel_names, described
 from gaussib._series.recording import Recording
 from gaussib._series.table import Choice
 from gaussib._series.trials import as_trials
@@ -26,7 +29,7 @@ from gaussib.cli._report import check_output, report
 
 _KEYWORD = re.compile(
     r"\b(time|trial|columns|target|keep|exclude|missing|flatten|header|decimal|encoding|sheet|"
-    r"variable|transpose|noise_floor|centre)"
+    r"variable|transpose|noise_floor|centre|outliers)"
     r"""=(True|False|-?\d+(?:\.\d+)?|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|(?= ))"""
 )
 
@@ -51,6 +54,7 @@ def run(options: Namespace) -> None:
             noise_floor=options.noise_floor,
             groups=options.groups,
             centre=options.centre,
+            outliers=options.outliers,
         )
     title = listed([path.name for path in options.files], 3)
     title += f": past {options.past}, future {options.future}, lag {options.lag}"
@@ -70,24 +74,25 @@ def _in_terms_of(files: Files, notes: list[str]) -> Iterator[None]:
         hint = "; --time none ignores jumps" if "jump" in gaps else ""
         raise ValueError(f"{error} ({gaps}){hint}") from None
     for warning in (each.message for each in caught):
-        if isinstance(warning, gb.RecordingWarning) and warning.glitches:
-            warning = gb.RecordingWarning(_glitches(files, warning))
+        if isinstance(warning, gb.RecordingWarning) and warning.outliers:
+            warning = gb.RecordingWarning(_in_files(files, warning.outliers))
         warnings.warn(warning, stacklevel=1)
 
 
-def _glitches(files: Files, warning: gb.RecordingWarning) -> str:
-    trials = [(path, r, i, rows) for path, r in files for i, rows in enumerate(r.rows)]
-    rows: dict[Path, list[str]] = {}
-    for trial, sample in warning.glitches:
-        path, recording, index, indices = trials[trial]
-        place = f" of trial {index + 1}" * (len(recording.values.shape) > 2)
-        rows.setdefault(path, []).append(f"{recording.row_numbers[indices[sample]]}{place}")
-    places = [f"row{'s' * (len(r) > 1)} {', '.join(r)} of {path}" for path, r in rows.items()]
-    if more := warning.glitch_count - len(warning.glitches):
-        places.append(f"{more:,} more")
+def _in_files(files: Files, outliers: Outliers) -> str:
+    trials = [(path, r, i) for path, r in files for i in range(np.count_nonzero(r.is_first))]
+
+    def place(trial: int, row: int) -> str:
+        path, recording, index = trials[trial]
+        within = f" of trial {index + 1}" * (len(recording.values.shape) > 2)
+        return f"{recording.row_numbers[row]}{within}" + f" of {path}" * (len(files) > 1)
+
+    first = files[0][1]
+    names = channel_names(first.channels, first.target.channels if first.target else None)
+    source = f" of {files[0][0]}" * (len(files) == 1)
     return (
-        f"values in {' and '.join(places)} lie so far from the rest that they dominate a channel's "
-        "variance. They were kept; if they are glitches, empty them or give --copula"
+        f"took rows{source} for gaps: {described(outliers, names, place)}. If they are data, give "
+        f"--outliers keep"
     )
 
 

@@ -7,6 +7,7 @@ from typing import Any, NoReturn, get_args
 
 import gaussib
 from gaussib._series.centring import Centre
+from gaussib._series.screening import OutlierPolicy
 
 DELIMITERS = {",": ",", ";": ";", "|": "|", "tab": "\t", "space": " "}
 _SOLVE_FILES = "a .npz or .mat with cov_x, cov_y and cov_xy; or three files, in that order"
@@ -35,7 +36,13 @@ def build_parser() -> argparse.ArgumentParser:
 
     fit = commands.add_parser("fit", help="find what a recording's past holds about its future")
     fit.add_argument("files", nargs="+", type=Path, metavar="FILE", help="one trial each")
-    fit.add_argument("--copula", action="store_true", help="fit ranks, which tames glitches")
+    fit.add_argument("--copula", action="store_true", help="fit ranks, which tames heavy tails")
+    fit.add_argument(
+        "--outliers",
+        choices=get_args(OutlierPolicy),
+        default="gap",
+        help="such as -9999",
+    )
     fit.add_argument(
         "--groups", nargs="+", metavar="NAME", help="one for each trial, such as its subject"
     )

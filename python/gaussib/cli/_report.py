@@ -13,6 +13,7 @@ from gaussib import _state
 from gaussib._bottleneck import Bottleneck
 from gaussib._display import counted, printable
 from gaussib._encoder import Encoder
+from gaussib._recordings import Fit
 from gaussib.cli._folder import Writer, check_folder, write_folder
 
 _DEFAULT_SHARE = 0.9
@@ -98,6 +99,8 @@ def _summary(
 ) -> dict[str, Any]:
     keys = (*_KEYS, "time_unit", "target_channels", *_FIT_KEYS)
     summary = {key: _plain(getattr(ib, key)) for key in keys if hasattr(ib, key)}
+    if isinstance(ib, Fit):
+        summary |= {key: getattr(ib.outliers, key) for key in ("glitch_count", "fill_count")}
     settings = ("past", "future", "lag", "correct")
     summary |= {key: getattr(options, key) for key in settings if key in options}
     if encoder is not None:

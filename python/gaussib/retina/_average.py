@@ -57,7 +57,7 @@ class Experiment(NamedTuple):
         return cls(stimuli, counts, *shapes, found)
 
     def moments(self, past: int, lag: int) -> Moments:
-        moments = Moments(past=past, future=1, lag=lag, blocks=1)
+        moments = Moments(past=past, future=1, lag=lag, blocks=1, outliers="keep")
         moments.add(Trials(self.stimuli, "stimulus"), Trials(self.counts, "spikes"))
         _require_windows(moments.windows, past, lag)
         _require_spikes(np.diag(moments.cov_y))

@@ -67,13 +67,41 @@ void a_glitch_in_the_first_row_leaves_the_later_steps_exact() {
   const Windows windows{3, 3};
   const Matrix clean = explicit_cov_xy(z, z, windows).topRows(4);
   z(0, 1) = 1e30;
-  Moments whole(2, windows);
+  Screening keeping;
+  keeping.keep_outliers = true;
+  Moments whole(2, windows, 0, Moments::kDefaultBlocks, keeping);
   Moments streamed = whole;
   whole.add(z);
   for (Index t = 0; t < z.rows(); ++t) streamed.push(z.row(t).transpose());
   for (const Moments& each : {whole, streamed}) {
     CHECK_NEAR(Matrix(each.covariances().xy.topRows(4)), clean, 1e-12);
   }
+}
+
+void outliers_are_gaps_however_they_arrive() {
+  Matrix z = autoregression(3000, 2, 0.9, 5);
+  Matrix gaps = z;
+  for (const auto& [row, value] :
+       {std::pair{3, 400.0}, {1024, -9999.0}, {2000, 7.5}, {2999, 1e9}}) {
+    z(row, 1) = value;
+    gaps(row, 1) = std::numeric_limits<double>::quiet_NaN();
+  }
+  Moments expected(2, {3, 2});
+  expected.add(gaps);
+  Moments whole(2, {3, 2}, 0, Moments::kDefaultBlocks, {{7.5}});
+  Moments streamed = whole;
+  whole.add(z);
+  for (Index t = 0; t < z.rows(); ++t) streamed.push(z.row(t));
+  Moments ended = streamed;
+  ended.end_trial();
+  for (const Moments& each : {whole, streamed, ended}) {
+    CHECK(each.dropped_windows() == expected.dropped_windows());
+    CHECK_NEAR(each.covariances().xy, expected.covariances().xy, 1e-11);
+    const Outliers found = each.outliers();
+    CHECK(found.glitches.count() == 2 && found.glitches.begin()[1].row == 2999);
+    CHECK(found.fill_values.count() == 1 && found.fill_values.begin()->channel == 1);
+  }
+  CHECK_REFUSES(whole += expected, "same missing values");
 }
 
 void the_correction_tells_signal_from_noise() {
@@ -123,6 +151,7 @@ int main() {
   }
   many_trials_with_gaps_merge();
   a_glitch_in_the_first_row_leaves_the_later_steps_exact();
+  outliers_are_gaps_however_they_arrive();
   the_correction_tells_signal_from_noise();
   groups_are_held_out_whole();
   CHECK_REFUSES(Moments(2, {0, 1}), "past must be at least 1");

@@ -7,11 +7,11 @@
 
 #include "check.hpp"
 #include "gaussib/filters.hpp"
+#include "gaussib/recordings.hpp"
 #include "gaussib/sources/solve.hpp"
 #include "gaussib/streaming.hpp"
 #include "linalg/noise.hpp"
 #include "linalg/products.hpp"
-#include "gaussib/recordings.hpp"
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define SANITIZER_OWNS_MALLOC
@@ -116,9 +116,12 @@ void streams(Index channels, Index size) {
   CHECK(feed([&](const auto& z) { escaped = filter.step(z).data(); }) == 0);
   CHECK(feed([&](const auto& z) { escaped = filter.step(z, engine).data(); }) == 0);
 
+  series(0, 2000) = 1e4;
+  series(0, 3000) = -9999;
   Moments moments(channels, Windows{size, size, 1});
   CHECK(feed([&](const auto& z) { moments.push(z); }) == 0);
-  CHECK(moments.windows() == 4999 - 2 * (2 * size - 1));
+  CHECK(allocations_of([&] { moments.end_trial(); }) == 0);
+  CHECK(moments.windows() == 4997 - 4 * (2 * size - 1));
 }
 
 }  // namespace

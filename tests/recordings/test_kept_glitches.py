@@ -1,4 +1,4 @@
-"""Samples that dwarf the rest: they are named, and cost the rest no digits."""
+"""Samples that dwarf the rest and are kept cost the rest no digits."""
 
 import pickle
 
@@ -18,30 +18,13 @@ def assert_same_in_deviations(moments, expected):
         assert_allclose(found / unit, wanted / unit, atol=1e-10, rtol=0)
 
 
-def test_glitches_are_named_and_kept():
-    z = ar(6000, 3) + 4000
-    z[[898, 4100], [0, 2]] = 7e5, 90
-    with pytest.warns(gb.RecordingWarning, match=r"rows 898, 4100 \(") as caught:
-        assert gb.fit(z, past=4, future=4).windows == 5993
-    assert [each.message.glitches for each in caught] == [((0, 898), (0, 4100))]
-    with pytest.warns(gb.RecordingWarning, match="rows 898 of trial 0, 1100 of trial 1"):
-        gb.fit(z.reshape(2, 3000, 3), past=4, future=4)
-
-
-def test_spikes_and_heavy_tails_are_no_glitches():
-    rng = np.random.default_rng(0)
-    z = np.column_stack([rng.random(50_000) < 0.001, rng.standard_t(4, 50_000)])
-    assert gb.fit(z, past=4, future=4).windows == 49_993  # Warnings are errors.
-
-
 @pytest.mark.parametrize("size", [1e6, 1e10, 9.97e36, 1e140])
 @pytest.mark.parametrize("row", [0, 2, 5, 998, 999])
 def test_a_glitch_at_either_end_gives_the_fit_of_explicit_windows(size, row):
     z = coupled(1000, 2)
     z[row, 1] = size
     eigenvalues = reference.modes(*unit_variances(*explicit([z], 4, 4)[1:4]))[0]
-    with pytest.warns(gb.RecordingWarning, match=f"rows {row} "):
-        fit = gb.fit(z, past=4, future=4)
+    fit = gb.fit(z, past=4, future=4, outliers="keep")
     assert_allclose(1 - fit.sample_correlations**2, eigenvalues, atol=1e-10)
     assert fit.correlations.size
 
@@ -51,7 +34,6 @@ def unit_variances(cov_x, cov_y, cov_xy):
     return cov_x / np.outer(x, x), cov_y / np.outer(y, y), cov_xy / np.outer(x, y)
 
 
-@pytest.mark.filterwarnings("ignore::gaussib.RecordingWarning")
 @pytest.mark.parametrize("seed", range(40))
 def test_glitches_beside_any_edge_however_the_samples_arrive(seed, instruction_set):
     rng = np.random.default_rng(seed)
@@ -66,7 +48,7 @@ def test_glitches_beside_any_edge_however_the_samples_arrive(seed, instruction_s
                 sides[trial][row, -1] = rng.choice([-1, 1]) * 10 ** rng.uniform(3, 40)
     weights = rng.uniform(0.5, 2, 4)
     expected = explicit(trials, past, future, lag, targets, weights)
-    settings = {"past": past, "future": future, "lag": lag}
+    settings = {"past": past, "future": future, "lag": lag, "outliers": "keep"}
     assert_same_in_deviations(
         gb.Moments(**settings).add(trials, targets, weights=weights), expected
     )
@@ -83,9 +65,11 @@ def test_glitches_beside_any_edge_however_the_samples_arrive(seed, instruction_s
 def test_a_stream_whose_first_window_is_mostly_fill_values_is_refused():
     z = ar(300, 2)
     z[:6, 1] = 1e30
-    streamed = gb.Moments(past=4, future=4)
+    streamed = gb.Moments(past=4, future=4, outliers="keep")
     for sample in z:
         streamed.extend(sample[None])
     with pytest.raises(ValueError, match=r"channel 1 of series is near 1e\+30 in the first rows"):
         streamed.bottleneck()
-    assert_same_in_deviations(gb.Moments(past=4, future=4).add(z), explicit([z], 4, 4))
+    assert_same_in_deviations(
+        gb.Moments(past=4, future=4, outliers="keep").add(z), explicit([z], 4, 4)
+    )

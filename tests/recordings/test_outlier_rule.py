@@ -1,10 +1,10 @@
 """Which samples the screen rejects: all that spoil a recording, and none that are real."""
 
 import numpy as np
+import outlier_reference
 import pytest
 from numpy.testing import assert_array_equal
 
-import outlier_reference
 from gaussib._series.screening import Screening, screen_rows
 from series import ar
 from wild_series import KINDS
