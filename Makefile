@@ -37,6 +37,7 @@ accuracy: .venv/installed .venv/group-test
 	$(BIN)/python tests/campaigns/accuracy.py --write
 	$(BIN)/python tests/campaigns/battery.py --write
 	$(BIN)/python tests/campaigns/correction.py
+	$(BIN)/python tests/campaigns/outliers.py
 
 large: .venv/installed .venv/group-test
 	$(BIN)/python tests/campaigns/largest.py

@@ -34,16 +34,23 @@ py::tuple screen(const py::array& series, const std::optional<py::array>& target
   return py::make_tuple(copy_in(std::move(found.copy)), to_tuple(found.outliers));
 }
 
-py::object blank(const py::array& series, const Screening& screening, const Doubles& low,
-                 const Doubles& high) {
-  const Samples samples = samples_in(series);
-  const ConstVectorMap lows = flat_view(low);
-  const ConstVectorMap highs = flat_view(high);
-  if (lows.size() != samples.channels || highs.size() != samples.channels) {
-    throw py::value_error("expected a range for each channel");
+/// The arguments of without_fill_values(), converted once: an encoder may get a window at a time.
+struct Blanker {
+  Screening screening;
+  Vector low;
+  Vector high;
+
+  Blanker(std::vector<double> missing, const Doubles& lows, const Doubles& highs)
+      : screening{std::move(missing)}, low(flat_view(lows)), high(flat_view(highs)) {}
+
+  py::object blank(const py::array& series) const {
+    const Samples samples = samples_in(series);
+    if (low.size() != samples.channels || high.size() != samples.channels) {
+      throw py::value_error("expected a range for each channel");
+    }
+    return copy_in(without_gil([&] { return without_fill_values(samples, screening, low, high); }));
   }
-  return copy_in(without_gil([&] { return without_fill_values(samples, screening, lows, highs); }));
-}
+};
 
 }  // namespace
 
@@ -55,7 +62,9 @@ const Part kScreening("screening", [](py::module_& module) {
   module.attr("most_named") = OutlierRows::kMostNamed;
   py::class_<Screening>(module, "Screening").def(py::init<std::vector<double>, bool, bool>());
   module.def("screen", screen);
-  module.def("blank", blank);
+  py::class_<Blanker>(module, "Blanker")
+      .def(py::init<std::vector<double>, const Doubles&, const Doubles&>())
+      .def("blank", &Blanker::blank);
 });
 
 }  // namespace gaussib::python::for_screening

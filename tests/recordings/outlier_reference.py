@@ -39,8 +39,11 @@ def _page(z, earlier):
     fence, limit = _fence(ordinary), np.inf
     if (moves := np.count_nonzero(np.diff(ordinary))) >= 8:
         known = sorted(each for each in earlier if each > 0)
-        wider = known[(len(known) - 1) // 2] if known else fence * np.sqrt(PAGE / moves)
-        limit = max(5 * abs(ordinary - middle).max(), fence, wider)
+        farthest = abs(ordinary - middle).max()
+        if known:
+            limit = max(5 * farthest, min(fence, 30 * farthest), known[(len(known) - 1) // 2])
+        else:
+            limit = max(5 * farthest, fence, fence * np.sqrt(PAGE / moves))
     glitches[rows] = prominence > limit
     near, far = np.sort([z / 2, z * 2], axis=0)
     plausible = (ordinary.max() >= near) & (ordinary.min() <= far) & (abs(z - middle) <= limit)
@@ -57,7 +60,8 @@ def _set_aside(x, distance):
         prominence = far * distance / np.repeat(lengths, runs) ** 2
         is_apart = largest[count - 1] > 5 * largest[count]
         has_scale = np.count_nonzero(np.diff(x[~far])) >= 8
-        if is_apart and has_scale and (prominence[far] > _fence(x[~far])).all():
+        bar = min(_fence(x[~far]), 30 * largest[count])
+        if is_apart and has_scale and (prominence[far] > bar).all():
             return x[~far], prominence
     return x, np.zeros(len(x))
 

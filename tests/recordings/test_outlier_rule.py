@@ -130,3 +130,9 @@ def test_declared_values_are_gaps_but_no_outliers():
 def test_bad_options_are_refused_by_name(options, error):
     with pytest.raises(error, match=next(iter(options))):
         Screening.of(**options)
+
+
+def test_a_blip_does_not_hide_a_glitch_in_its_page():
+    z = ar(2000, 1, a=0)
+    z[[1300, 1400], 0] = 20, 1000
+    assert gaps(z) == [1400]

@@ -50,9 +50,7 @@ void Moments::push(const MatrixIn& sample, const MatrixIn& target, Status* statu
     if (one.series.length != 1) {
       refuse("a sample must be one row or column; found ", sample.rows, " x ", sample.cols);
     }
-    Intake intake;
-    intake.may_allocate = false;
-    sums_->extend_trial(one, intake);
+    sums_->push(one);
   });
 }
 

@@ -32,6 +32,9 @@ constexpr Index kMostGlitches = most_glitches(kLongestContext);
 
 constexpr double square(double value) { return value * value; }
 
+/// No conventional fill value is nearer to 0.
+constexpr double kLeastFill = 9;
+
 /// Compared as floats, in which many files store them.
 class ConventionalFills {
  public:
@@ -55,7 +58,7 @@ class ConventionalFills {
   }
 
   bool holds(double value) const {
-    if (std::abs(value) < 9) return false;
+    if (std::abs(value) < kLeastFill) return false;
     const auto rounded = static_cast<float>(value);
     return prefixes_[prefix(rounded)] &&
            std::find(values_.data(), values_.data() + count_, rounded) != values_.data() + count_;
@@ -190,15 +193,21 @@ struct Extremes {
 
 Page::Page(const Samples& rows, Index channel, const Screening& screening)
     : samples_(rows.length), has_pixels_(screening.has_pixels) {
-  for (Index row = 0; row < rows.length; ++row) samples_[row] = rows(row, channel);
-  set_aside_marked_values(screening);
+  const Index at = channel * rows.channel_stride;
+  if (rows.is_float) {
+    set_aside_marked_values(static_cast<const float*>(rows.data) + at, rows.time_stride, screening);
+  } else {
+    set_aside_marked_values(static_cast<const double*>(rows.data) + at, rows.time_stride,
+                            screening);
+  }
   if (unmarked_.size() == 0) return;
   spread_ = spread_of(unmarked_);
   if (has_marks_ || spread_.may_hold_glitches) middle_ = middle_of(unmarked_);
   if (spread_.may_hold_glitches) set_aside_far_samples();
 }
 
-void Page::set_aside_marked_values(const Screening& screening) {
+template <class Scalar>
+void Page::set_aside_marked_values(const Scalar* values, Index stride, const Screening& screening) {
   const ConventionalFills& fills = conventional_fills();
   const bool declares_any = !screening.missing.empty();
   const bool keeps = screening.keep_outliers;
@@ -206,7 +215,7 @@ void Page::set_aside_marked_values(const Screening& screening) {
   unmarked_.resize(count);
   Index size = 0;
   for (Index row = 0; row < count; ++row) {
-    const double sample = samples_[row];
+    const double sample = samples_[row] = values[row * stride];
     if (declares_any && screening.declares(sample)) {
       marks_[row] = Verdict::declared;
       has_marks_ = true;
@@ -239,7 +248,8 @@ void Page::set_aside_far_samples() {
     }
     const Spread spread = spread_of(rest);
     const Values prominences = prominence(distances, farthest);
-    if (spread.moves >= kFewestMoves && (prominences > spread.fence).count() == count) {
+    const double fence = std::min(spread.fence, kWidestVoid * farthest);
+    if (spread.moves >= kFewestMoves && (prominences > fence).count() == count) {
       spread_ = spread;
       prominences_ = prominences;
       return;
@@ -263,8 +273,10 @@ Page::Verdicts Page::verdicts(const Fences& earlier) const {
   if (spread_.moves >= kFewestMoves) {
     // With no earlier page to go by, the fewer the moves, the less is known of the tail.
     const double usual = typical(earlier);
-    const double wider = usual > 0 ? usual : std::sqrt(kPageRows / spread_.moves) * spread_.fence;
-    limit = std::max({kVoid * farthest(), spread_.fence, wider});
+    const double fence = usual > 0
+                             ? std::max(std::min(spread_.fence, kWidestVoid * farthest()), usual)
+                             : spread_.fence * std::max(1.0, std::sqrt(kPageRows / spread_.moves));
+    limit = std::max(kVoid * farthest(), fence);
     if (has_pixels_) limit *= kPixelWidening;
   }
   Verdicts verdicts = marks_;

@@ -44,6 +44,10 @@ inline constexpr double kNormalKurtosis = 4.2;
 /// with 2 to 5 degrees then loses about one sample in 10⁸.
 inline constexpr double kWidening = 5;
 
+/// One large sample widens its own page's fence a lot. So where earlier pages show the tail, that
+/// fence counts only up to this many times the farthest ordinary sample's distance.
+inline constexpr double kWidestVoid = 30;
+
 /// Fewer steps that are not zero give no scale, as in a cell that seldom fires.
 inline constexpr Index kFewestMoves = 8;
 
@@ -97,7 +101,8 @@ class Page {
  private:
   using Values = Eigen::Array<double, Eigen::Dynamic, 1, Eigen::ColMajor, kLongestContext>;
 
-  void set_aside_marked_values(const Screening& screening);
+  template <class Scalar>
+  void set_aside_marked_values(const Scalar* values, Index stride, const Screening& screening);
   void set_aside_far_samples();
   double farthest() const { return std::max(spread_.high - middle_, middle_ - spread_.low); }
 

@@ -69,6 +69,20 @@ class Screen {
     }
   }
 
+  /// Holds one sample, unless it completes a page or has a value that needs checking.
+  bool try_to_hold(const Trial& sample) {
+    if (waiting() + 1 == kPageRows + kShortestPage) return false;
+    double* next = &held_(0, end_);
+    for (const Samples* side : {&sample.series, &sample.target}) {
+      for (Index c = 0; c < side->channels; ++c, ++next) {
+        *next = (*side)(0, c);
+        if (std::abs(*next) >= Samples::kTooLarge) return false;
+      }
+    }
+    ++end_;
+    return true;
+  }
+
   /// Ends the trial, and calls use(const Screened&) on the rows that were waiting.
   template <class Use>
   void finish(const Use& use) {

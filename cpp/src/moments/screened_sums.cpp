@@ -6,6 +6,8 @@
 namespace gaussib {
 namespace {
 
+constexpr Intake kWithoutAllocating{false, false, false};
+
 bool is_idle(const Screening& screening) {
   return screening.keep_outliers && screening.missing.empty();
 }
@@ -80,7 +82,7 @@ void ScreenedSums::extend_trial(Trial chunk, const Intake& intake) {
           intake.threads);
   ++additions_;
   if (!std::exchange(is_open_, true)) ++trials_;
-  if (intake.is_screened || is_idle(screen_.screening())) {
+  if (intake.is_screened || (is_idle(screen_.screening()) && intake.may_allocate)) {
     settle(intake);
     sums_.extend_trial(chunk, intake.threads);
   } else {
@@ -89,9 +91,21 @@ void ScreenedSums::extend_trial(Trial chunk, const Intake& intake) {
   }
 }
 
+void ScreenedSums::push(const Trial& sample) {
+  const bool fits = sample.series.channels == stacking().channels_x() &&
+                    sample.target.channels == stacking().target_channels() &&
+                    (sample.target.channels == 0 || sample.target.length == 1);
+  if (is_open_ && fits && screen_.try_to_hold(sample)) {
+    sums_.note_type(sample);
+    ++additions_;
+  } else {
+    extend_trial(sample, kWithoutAllocating);
+  }
+}
+
 void ScreenedSums::end_trial(double next_weight, Index next_group) {
   RunningSums::require_labels(next_weight, next_group);
-  settle({true, false, false});
+  settle(kWithoutAllocating);
   sums_.end_trial(next_weight, next_group);
   is_open_ = false;
 }

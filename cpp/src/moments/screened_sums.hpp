@@ -52,6 +52,10 @@ class ScreenedSums {
   void clear();
   void transfer(Archive& archive);
 
+  /// Continues the last trial by one row, without allocating. It always waits for a page of them,
+  /// which is far quicker to sum.
+  void push(const Trial& sample);
+
   /// It grows whenever samples are taken.
   Index additions() const { return additions_; }
 

@@ -1,6 +1,7 @@
 """The values that a fitted filter takes for gaps in whatever it is given to encode."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -48,12 +49,16 @@ class FillValues:
         """With NaN for fill values. The last axis runs through the channels, once or repeatedly."""
         if self.usual is None and not self.missing:
             return samples
-        low, high = _ANY if self.usual is None else self.usual
-        if samples.size == 0 or np.atleast_1d(samples).shape[-1] % len(low):
+        channels = 1 if self.usual is None else self.usual.shape[1]
+        if samples.size == 0 or (samples.shape[-1] if samples.ndim else 1) % channels:
             return samples  # The filter refuses it.
-        rows = samples.reshape(-1, len(low))
-        copy = core.blank(rows, core.Screening(self.missing, False, False), low, high)
+        copy = self._core.blank(samples.reshape(-1, channels))
         return samples if copy is None else copy.reshape(samples.shape).astype(samples.dtype)
+
+    @cached_property
+    def _core(self) -> core.Blanker:
+        low, high = _ANY if self.usual is None else self.usual
+        return core.Blanker(self.missing, low, high)
 
     def state(self) -> dict[str, Any]:
         state: dict[str, Any] = {"missing": np.array(self.missing)} if self.missing else {}
