@@ -11,7 +11,8 @@ namespace {
 
 using FixedKernel = bool (*)(int, int, bool, double*);
 
-/// Up to this size, a kernel that knows its sizes is much faster than one that loops.
+/// A kernel that knows its sizes is faster than one that loops, by less as they grow. There is one
+/// for every pair of sizes up to this, and for equal sizes up to 8.
 constexpr int kLargestUnrolled = 4;
 
 template <int N, int M>
@@ -24,6 +25,14 @@ FixedKernel unrolled_kernel(int n, int m, std::integer_sequence<int, Sizes...> /
   static constexpr std::array kKernels = {
       fixed_kernel<Sizes / kLargestUnrolled + 1, Sizes % kLargestUnrolled + 1>...};
   return kKernels[static_cast<std::size_t>((n - 1) * kLargestUnrolled + m - 1)]();
+}
+
+FixedKernel kernel_for(int n, int m) {
+  constexpr auto kAll = std::make_integer_sequence<int, kLargestUnrolled * kLargestUnrolled>();
+  if (std::max(n, m) <= kLargestUnrolled) return unrolled_kernel(n, m, kAll);
+  static constexpr std::array kSquare = {fixed_kernel<5, 5>, fixed_kernel<6, 6>, fixed_kernel<7, 7>,
+                                         fixed_kernel<8, 8>};
+  return n == m && n <= 8 ? kSquare[static_cast<std::size_t>(n - 5)]() : fixed_kernel<0, 0>();
 }
 
 [[gnu::noinline]] void solve_fixed_densely(int n, int m, double precision, double* numbers,
@@ -47,11 +56,8 @@ FixedKernel unrolled_kernel(int n, int m, std::integer_sequence<int, Sizes...> /
 
 void detail::solve_fixed(int n, int m, bool were_floats, double* numbers, Outline& outline,
                          Status* status) {
-  constexpr auto kAll = std::make_integer_sequence<int, kLargestUnrolled * kLargestUnrolled>();
-  const FixedKernel kernel =
-      std::max(n, m) <= kLargestUnrolled ? unrolled_kernel(n, m, kAll) : fixed_kernel<0, 0>();
   outline = {n, m, std::min(n, m), n, m, Route::small};
-  if (kernel(n, m, were_floats, numbers)) return;
+  if (kernel_for(n, m)(n, m, were_floats, numbers)) return;
   solve_fixed_densely(n, m, were_floats ? kFloatEpsilon : kEpsilon, numbers, outline, status);
 }
 

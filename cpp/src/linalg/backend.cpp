@@ -73,7 +73,7 @@ void share_out(Index length, Index multiplications, Load load, const Work& work)
   const auto edge = [&](Index part) {
     const double share = static_cast<double>(part) / static_cast<double>(parts);
     const double place = (load == Load::even ? share : std::sqrt(share)) * double(length);
-    return part == parts ? length : static_cast<Index>(place / 8 + 0.5) * 8;
+    return part == parts ? length : std::lround(place / 8) * 8;
   };
   parallel_for(parts, 1, 0, [&](Index part, Index /*end*/) {
     const Index start = std::min(edge(part), length);

@@ -11,7 +11,8 @@ namespace gaussib::linalg {
 
 /// out += scale a b
 inline void add_general_product(const StridedMap& a, const StridedMap& b, View out, double scale) {
-  constexpr Index kRows = 24 * simd::kMaxWidth;  // A block of a stays in the second-level cache.
+  constexpr Index kRows =
+      Index{24} * simd::kMaxWidth;  // A block of a stays in the second-level cache.
   constexpr Index kDepth = 192;
   const auto add = GAUSSIB_DISPATCH(add_outer_products<false>);
   const Index ragged = out.rows() % simd::kMaxWidth;

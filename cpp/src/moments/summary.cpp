@@ -15,7 +15,7 @@ const Stacking& checked(const Stacking& stacking, Index blocks) {
   require_memory(static_cast<double>(blocks + 3) * Block::capacity(stacking) + history,
                  "the windows' covariances",
                  "use shorter windows or fewer channels, and check that time is the first axis");
-  return stacking;
+  return stacking;  // NOLINT(bugprone-return-const-ref-from-parameter): it is copied at once
 }
 
 }  // namespace

@@ -138,6 +138,7 @@ int main() {
     simd::use_target(static_cast<simd::Target>(target));
     test_fixed<1, 3>();
     test_fixed<4, 2>();
+    test_fixed<6, 6>();
     test_fixed<16, 7>();
     for (const auto& [n, m] : {std::pair{3, 2}, {2, 5}, {20, 22}, {70, 9}}) {
       test_dynamic(n, m);

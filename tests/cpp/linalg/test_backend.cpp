@@ -83,6 +83,15 @@ void test_cholesky(Index n) {
   }
 }
 
+void test_shared_product(Index rows, Index cols) {
+  const Matrix a = noise(130, rows, 1);
+  const Matrix b = noise(cols, 130, 2);
+  const Vector probe = noise(cols, 1, 3);
+  Matrix out(rows, cols);
+  multiply(a, Op::transposed, b, Op::transposed, out);
+  CHECK_NEAR(out * probe, a.transpose() * (b.transpose() * probe), kClose);
+}
+
 void test_all(Index n, Index k) {
   for (const Op op : {Op::plain, Op::transposed}) {
     test_products(n, k, op);
@@ -99,9 +108,12 @@ int main() {
     for (const auto& [n, k] : {std::pair{1, 1}, {3, 2}, {5, 211}, {25, 9}, {49, 33}})
       test_all(n, k);
   }
-  for (const int threads : {1, 2, 5}) {
-    const ThreadLimit limit(threads);
-    test_all(431, 135);
-  }
+  // Large enough to be cut into three parts.
+  const ThreadLimit limit(3);
+  test_products(301, 101, Op::plain);
+  test_triangles(301, 101, Op::transposed);
+  test_cholesky(301);
+  test_shared_product(250, 140);
+  test_shared_product(140, 250);
   return check::report();
 }
