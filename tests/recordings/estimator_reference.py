@@ -7,7 +7,7 @@ from scipy.special import digamma, stdtr
 
 import reference
 
-FOLDS, LEAST_TRAINING, SPARE_MODES, LEVEL, LEAST_VARIANCE, TRUSTED_SCATTER = (
+FOLDS, LEAST_TRAINING, SPARE_MODES, LEVEL, LEAST_VARIANCE, ALIKE = (
     5,
     0.4,
     8,
@@ -149,8 +149,11 @@ def cross_validate(data, plan):
             for s, u in ((slice(n), v), (slice(n, None), w))
         )
         for i, block in enumerate(held):
-            loudest = data.shares[block] * np.maximum((p[i] ** 2).mean(0), (q[i] ** 2).mean(0))
-            scales = np.maximum(loudest * (np.arange(len(rho)) < tested), 1) ** -1.0
+            squares = ((data.blocks[block] - seen.mean(0)) ** 2).mean(0)
+            out.loudness[block] = loudness(squares) / loudness(seen.var(0, ddof=1))
+            loudest = np.maximum((p[i] ** 2).mean(0), (q[i] ** 2).mean(0))
+            is_event = loudest > max(1 / data.shares[block], ALIKE**2 * out.loudness[block])
+            scales = np.where(is_event & (np.arange(len(rho)) < tested), loudest**-0.5, 1)
             p[i], q[i] = p[i] * scales, q[i] * scales
         variances = 1 + (np.vstack(p) ** 2 - 1).sum(0) / data.size
         overlaps = (whole.T @ np.atleast_2d(np.cov(z[:, :n].T)) @ v / np.sqrt(variances))[
@@ -166,8 +169,6 @@ def cross_validate(data, plan):
             out.p[block], out.q[block] = of_x.mean(0), of_y.mean(0)
             out.pp[block], out.qq[block] = (of_x**2).mean(0), (of_y**2).mean(0)
             out.pq[block], out.rho[block] = (of_x * of_y).mean(0), trained[order]
-            squares = ((data.blocks[block] - seen.mean(0)) ** 2).mean(0)
-            out.loudness[block] = loudness(squares) / loudness(seen.var(0, ddof=1))
         out.training[held] = len(seen)
         out.usage[training] += (
             data.shares[held].sum() * data.shares[training] * data.size / len(seen)
@@ -294,6 +295,6 @@ def refined(data, held, tests, nats, pooled_scores, unseen):
     steady = np.arctanh(tests.own[:, tests.passed]) @ np.sqrt(shares[: len(tests.passed)])
     steady += pooled_scores / held.loudness
     scatter = s @ (trained - s @ trained) ** 2 / step
-    trust = min(TRUSTED_SCATTER**2 * (s**2 @ (steady - s @ steady) ** 2) / scatter, 1)
+    trust = min(ALIKE**2 * (s**2 @ (steady - s @ steady) ** 2) / scatter, 1)
     change = max(trust * (jackknife - values.sum()), -shares.sum() / 4)
     return dict(zip(kept.tolist(), values + change * shares / shares.sum(), strict=True))

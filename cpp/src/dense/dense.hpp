@@ -18,9 +18,10 @@ class BasicDenseSource : public WhitenedSource<MaxX, MaxY> {
                                       linalg::SmallLeftSingular<MaxX, MaxY>>;
 
  public:
-  /// Keeps at most `modes` modes.
-  explicit BasicDenseSource(const Covariances& given, Index modes = kAllModes, int threads = 0)
-      : WhitenedSource<MaxX, MaxY>(given, threads), singular_(decompose(given)) {
+  /// Keeps at most `modes` modes. `white_cross` may take a copy of N.
+  explicit BasicDenseSource(const Covariances& given, Index modes = kAllModes, int threads = 0,
+                            Matrix* white_cross = nullptr)
+      : WhitenedSource<MaxX, MaxY>(given, threads), singular_(decompose(given, white_cross)) {
     find_modes(modes);
   }
 
@@ -48,10 +49,12 @@ class BasicDenseSource : public WhitenedSource<MaxX, MaxY> {
   }
 
  private:
-  Singular decompose(const Covariances& given) {
+  Singular decompose(const Covariances& given, Matrix* copy = nullptr) {
     const ThreadLimit limit(this->threads());
-    return this->with_white_cross(
-        given, [this](const ConstView& white) { return Singular(white, this->threads()); });
+    return this->with_white_cross(given, [&](const ConstView& white) {
+      if (copy != nullptr) *copy = white;
+      return Singular(white, this->threads());
+    });
   }
 
   void find_modes(Index modes) {

@@ -25,9 +25,10 @@ inline constexpr double kLevel = 0.005;
 /// events, and its correlation is judged as if the missing variance were noise.
 inline constexpr double kLeastVariance = 0.25;
 
-/// The jackknife counts in full while the folds scatter by at most this many times what the blocks
-/// lead one to expect. Chance goes further in 0.3% of recordings.
-inline constexpr double kTrustedScatter = 2;
+/// Two spreads that should agree are alike while one is at most this many times the other. That
+/// judges the folds against the blocks, where chance goes further in 0.3% of recordings, and a loud
+/// block's mode against its other directions.
+inline constexpr double kAlike = 2;
 
 /// Windows that really repeat each other have variables whose variance given the others is either
 /// far above rounding, or rounding itself. A smooth series has every size in between. This is the

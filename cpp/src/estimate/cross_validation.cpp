@@ -7,6 +7,7 @@
 
 #include "estimate/constants.hpp"
 #include "estimate/distributions.hpp"
+#include "estimate/projector.hpp"
 
 namespace gaussib::estimator {
 namespace {
@@ -47,23 +48,6 @@ struct Trained {
   double windows = 0;
 };
 
-/// Second moments along the trained modes.
-struct Projected {
-  Vector pp;
-  Vector qq;
-  Vector pq;
-  double all = 0;  // Σ ρ pq over every mode
-
-  Projected(const Trained& trained, const ConstView& x, const ConstView& y, const ConstView& yx)
-      : pp(paired_forms(trained.pairs.x, x, trained.pairs.x)),
-        qq(paired_forms(trained.pairs.y, y, trained.pairs.y)),
-        pq(paired_forms(trained.pairs.y, yx, trained.pairs.x)) {
-    for (Index j = 0; j < trained.sum_of_pairs.cols(); ++j) {
-      all += GAUSSIB_DISPATCH(dot)(trained.sum_of_pairs.col(j).data(), yx.col(j).data(), yx.rows());
-    }
-  }
-};
-
 /// Fills the rows of one fold's blocks.
 class FoldTest {
  public:
@@ -86,9 +70,12 @@ class FoldTest {
     reverse_samples(trained.sum_of_pairs.transpose(), stacking().channels_x());
     reverse_samples(trained.mean_x, stacking().channels_x());
     reverse_samples(loudness_x_, stacking().channels_x());
-    std::optional<Projected> added;
-    if (const auto& more = problem_.addition()) added.emplace(trained, more->x, more->y, more->yx);
-    for (const Index block : fold_.held) hold_out(block, trained, added, out);
+    Projector projector(trained.pairs, trained.sum_of_pairs);
+    std::optional<Projector::Moments> added;
+    if (std::optional<Problem::Addition> more = problem_.addition()) {
+      added = projector.second_moments(more->x, more->y, more->yx);
+    }
+    for (const Index block : fold_.held) hold_out(block, trained, projector, added, out);
     if (!problem_.is_shrunk()) limit_loud_blocks(out);
     match(overlaps, out);
   }
@@ -111,7 +98,7 @@ class FoldTest {
       trained.mean_y = cov.mean_y - level_of(stacking().strip_y(), problem_.windows().future);
       trained.variance = loudness_x_.dot(cov.x.diagonal()) + loudness_y_.dot(cov.y.diagonal());
       trained.windows = cov.counts.effective();
-      return PairedSource(cov.view());
+      return PairedSource(cov.view(), kAllModes, 0, &trained.sum_of_pairs);
     }();
     prepare();
     const Index tested = out.tested();
@@ -123,8 +110,11 @@ class FoldTest {
       trained.correlations[i] = spectrum[i].correlation;
       trained.strengths[i] = spectrum[i].eigenvalue > 0 ? fisher(spectrum[i]) : kNaN;
     }
-    if (problem_.is_shrunk() || spectrum[tested].correlation == 0) return trained;
-    trained.sum_of_pairs = solved.sum_of_pairs();
+    if (problem_.is_shrunk() || spectrum[tested].correlation == 0) {
+      trained.sum_of_pairs.resize(0, 0);
+      return trained;
+    }
+    solved.to_sum_of_pairs(trained.sum_of_pairs);
     for (Index i = tested; i < spectrum.count; ++i) {
       trained.further_squares += spectrum[i].squared_correlation();
       trained.further_nats -= std::log(std::max(spectrum[i].eigenvalue, kEpsilon)) / 2;
@@ -132,8 +122,8 @@ class FoldTest {
     return trained;
   }
 
-  void hold_out(Index block, const Trained& trained, const std::optional<Projected>& added,
-                CrossValidation& out) {
+  void hold_out(Index block, const Trained& trained, Projector& projector,
+                const std::optional<Projector::Moments>& added, CrossValidation& out) {
     const Index n = trained.mean_x.size();
     const Index m = trained.mean_y.size();
     const Index first_x = stacking().slot_x(problem_.windows().past - 1);
@@ -141,20 +131,24 @@ class FoldTest {
     work_.clear();
     work_.add(problem_.summary().block(folds_.slot(block)));
     const double weight = work_.counts().weight;
-    const Expanded sums = work_.expand();
-    const auto x = sums.products.block(first_x, first_x, n, n);
-    const auto y = sums.products.block(first_y, first_y, m, m);
-    const Projected raw(trained, x, y, sums.products.block(first_y, first_x, m, n));
+    Expanded sums = work_.expand();
+    if (first_y < first_x + n)
+      linalg::mirror_lower(sums.products);  // Σyx reaches above the diagonal.
+    auto x = sums.products.block(first_x, first_x, n, n);
+    auto y = sums.products.block(first_y, first_y, m, m);
+    const Projector::Moments& raw =
+        projector.second_moments(x, y, sums.products.block(first_y, first_x, m, n));
 
     // The block's mean about the level, and about the training's mean.
-    Matrix means_x(n, 2);
-    Matrix means_y(m, 2);
+    Scratch means_x(n, 2);
+    Scratch means_y(m, 2);
     means_x.col(0) = sums.sums.segment(first_x, n) / weight;
     means_y.col(0) = sums.sums.segment(first_y, m) / weight;
     means_x.col(1) = means_x.col(0) - trained.mean_x;
     means_y.col(1) = means_y.col(0) - trained.mean_y;
-    const Table p = linalg::inner_products(means_x, trained.pairs.x);
-    const Table q = linalg::inner_products(means_y, trained.pairs.y);
+    const Projector::Means& means = projector.means(means_x, means_y);
+    const auto p = means.p.transpose().array();
+    const auto q = means.q.transpose().array();
 
     out.trained.row(block) = trained.strengths;
     out.mean_p.row(block) = p.row(1);
@@ -162,43 +156,46 @@ class FoldTest {
     out.var_p.row(block) = (raw.pp.array().transpose() / weight - p.row(0).square()).max(0.0);
     out.var_q.row(block) = (raw.qq.array().transpose() / weight - q.row(0).square()).max(0.0);
     out.cov_pq.row(block) = raw.pq.array().transpose() / weight - p.row(0) * q.row(0);
-    const auto loudness = [&](const Vector& weights, const auto& products, const Matrix& means) {
-      return weights.dot(products.diagonal() / weight - means.col(0).cwiseAbs2() +
-                         means.col(1).cwiseAbs2());
+    const auto loudness = [&](const Vector& weights, const auto& products, const Scratch& of_side) {
+      return weights.dot(products.diagonal() / weight - of_side.col(0).cwiseAbs2() +
+                         of_side.col(1).cwiseAbs2());
     };
     double variance = loudness(loudness_x_, x, means_x) + loudness(loudness_y_, y, means_y);
     if (added) {
       out.var_p.row(block) += added->pp.array().transpose();
       out.var_q.row(block) += added->qq.array().transpose();
       out.cov_pq.row(block) += added->pq.array().transpose();
-      variance += loudness_x_.dot(problem_.addition()->x.diagonal()) +
-                  loudness_y_.dot(problem_.addition()->y.diagonal());
+    }
+    if (const auto& more = problem_.addition()) {
+      variance += loudness_x_.dot(more->x.diagonal()) + loudness_y_.dot(more->y.diagonal());
     }
     out.loudness[block] =
         trained.variance > 0 ? std::max(variance / trained.variance, kEpsilon) : 1;
     out.training[block] = trained.windows;
 
     if (trained.sum_of_pairs.size() == 0) return;
-    const Vector of_means = paired_forms(means_y, trained.sum_of_pairs, means_x);
     const auto of_tested = [&](const auto& row) { return trained.correlations.dot(row.matrix()); };
-    out.further_within[block] = raw.all / weight - of_means[0] + (added ? added->all : 0) -
+    out.further_within[block] = raw.all / weight - means.all[0] + (added ? added->all : 0) -
                                 of_tested(out.cov_pq.row(block));
-    out.further_between[block] = of_means[1] - of_tested(p.row(1) * q.row(1));
+    out.further_between[block] = means.all[1] - of_tested(p.row(1) * q.row(1));
     out.further_squares[block] = trained.further_squares;
     out.further_nats[block] = trained.further_nats;
   }
 
   // An event that the training never saw can dwarf all else along its modes, though the whole's
-  // steer clear of it. So a block that holds x > 1 times the whole training's variance counts 1/x.
+  // steer clear of it. So where a block outweighs the whole training, and not by being loud in
+  // every direction, it counts as an ordinary block.
   void limit_loud_blocks(CrossValidation& out) const {
     for (const Index block : fold_.held) {
-      const Column loudest = (out.var_p.row(block) + out.mean_p.row(block).square())
-                                 .max(out.var_q.row(block) + out.mean_q.row(block).square());
-      const Column scales = (folds_.shares()[block] * loudest).max(1.0).inverse().square();
-      for (Table* table : {&out.var_p, &out.var_q, &out.cov_pq})
-        table->row(block) *= scales.transpose();
-      for (Table* table : {&out.mean_p, &out.mean_q})
-        table->row(block) *= scales.sqrt().transpose();
+      const double most =
+          std::max(1 / folds_.shares()[block], kAlike * kAlike * out.loudness[block]);
+      for (Index i = 0; i < out.tested(); ++i) {
+        const double variance = std::max(out.var_p(block, i) + std::pow(out.mean_p(block, i), 2),
+                                         out.var_q(block, i) + std::pow(out.mean_q(block, i), 2));
+        if (variance <= most) continue;
+        for (Table* table : {&out.var_p, &out.var_q, &out.cov_pq}) (*table)(block, i) /= variance;
+        for (Table* table : {&out.mean_p, &out.mean_q}) (*table)(block, i) /= std::sqrt(variance);
+      }
     }
   }
 
@@ -228,11 +225,13 @@ class FoldTest {
         ++matched;
       }
     }
+    Column row(tested);
     for (const Index block : fold_.held) {
       for (Table* table :
            {&out.trained, &out.mean_p, &out.mean_q, &out.var_p, &out.var_q, &out.cov_pq}) {
-        const Column row = table->row(block);
-        table->row(block) = row(partners);
+        row = table->row(block);
+        for (Index i = 0; i < tested; ++i)
+          (*table)(block, i) = row[partners[static_cast<std::size_t>(i)]];
       }
       for (Index i = 0; i < tested; ++i) {
         if (std::isnan(out.trained(block, i)))

@@ -2,12 +2,6 @@
 
 namespace gaussib {
 
-Vector paired_forms(const ConstView& a, const ConstView& cov, const ConstView& b) {
-  Scratch product(a.rows(), a.cols());
-  linalg::multiply(cov, linalg::Op::plain, b, linalg::Op::plain, product);
-  return a.cwiseProduct(product).colwise().sum();
-}
-
 bool factor_with_ridge(View cov, const Vector& variances, double precision) {
   for (Index i = 0; i < cov.rows(); ++i) {
     cov(i, i) += variances[i] > 0 ? 1e3 * precision * variances[i] : 1;
@@ -46,21 +40,17 @@ ModePairs PairedSource::pairs(Index count) const {
   return out;
 }
 
-Matrix PairedSource::sum_of_pairs() const {
-  Matrix sum = Matrix::Zero(y().size(), x().size());
-  auto part = sum.topLeftCorner(y().rank(), x().rank());
-  part = independent_cross();
-  for (const Op op : {Op::plain, Op::transposed}) {
-    linalg::solve_triangular(Side::left, y().triangle(), op, part);
-    linalg::solve_triangular(Side::right, x().triangle(), linalg::detail::flipped(op), part);
-  }
+void PairedSource::to_sum_of_pairs(Matrix& white_cross) const {
+  Matrix& sum = white_cross;
+  linalg::solve_triangular(Side::left, y().triangle(), Op::transposed, sum);
+  linalg::solve_triangular(Side::right, x().triangle(), Op::plain, sum);
+  sum.conservativeResizeLike(Matrix::Zero(y().size(), x().size()));
   y().restore_order(sum);
   if (!x().is_in_order()) {
     sum.transposeInPlace();
     x().restore_order(sum);
     sum.transposeInPlace();
   }
-  return sum;
 }
 
 }  // namespace gaussib

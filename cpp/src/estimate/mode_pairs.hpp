@@ -12,9 +12,6 @@ struct ModePairs {
   Matrix y;
 };
 
-/// aᵢᵀ cov bᵢ for each column i.
-Vector paired_forms(const ConstView& a, const ConstView& cov, const ConstView& b);
-
 /// Cholesky, in place, of a covariance that may be singular: each of `variances` lends a ridge.
 bool factor_with_ridge(View cov, const Vector& variances, double precision);
 
@@ -28,8 +25,9 @@ class PairedSource : public DenseSource {
 
   ModePairs pairs(Index count) const;
 
-  /// Σy⁻¹ Σyx Σx⁻¹, which is Σ ρ w vᵀ over all the modes. Dependent variables get zeros.
-  Matrix sum_of_pairs() const;
+  /// Σy⁻¹ Σyx Σx⁻¹, which is Σ ρ w vᵀ over all the modes. It takes the place of N. Dependent
+  /// variables get zeros.
+  void to_sum_of_pairs(Matrix& white_cross) const;
 };
 
 }  // namespace gaussib

@@ -133,7 +133,7 @@ void Strengths::refine_total() {
 
   const double scatter = (shares_ * (trained - mean).square()).sum() / step;
   const double expected = (shares_ * (steady - (shares_ * steady).sum())).square().sum();
-  const double allowed = kTrustedScatter * kTrustedScatter * expected;
+  const double allowed = kAlike * kAlike * expected;
   const double trust = scatter > allowed ? allowed / scatter : 1;
   // Each mode's share is its ρ², and no mode loses more than half.
   refinement_ = std::max(trust * (jackknife - total), -squares / 4);

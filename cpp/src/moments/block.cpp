@@ -130,7 +130,6 @@ Expanded Block::expand() {
   whole_.add_sums_to(out.sums);
   whole_.add_products_to(out.products);
   out.largest = out.largest.cwiseMax(out.products.diagonal());
-  linalg::mirror_lower(square());
   return out;
 }
 
@@ -254,10 +253,11 @@ void Block::write_window(const Trial& trial, Index first, Index skipped, const V
   out.setZero();
   for (const Strip& strip : stacking_) {
     double* samples = out.data() + strip.slot + skipped * strip.channels;
-    trial.source_of(strip).copy_rows(first + strip.first + skipped, strip.steps - skipped, samples);
+    const Samples source = trial.source_of(strip);
     for (Index step = skipped; step < strip.steps; ++step, samples += strip.channels) {
       for (Index c = 0; c < strip.channels; ++c) {
-        samples[c] = std::isnan(samples[c]) ? 0 : samples[c] - level[strip.column + c];
+        const double sample = source(first + strip.first + step, c);
+        samples[c] = std::isnan(sample) ? 0 : sample - level[strip.column + c];
       }
     }
   }

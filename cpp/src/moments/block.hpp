@@ -36,7 +36,7 @@ struct Counts {
 /// A block's sums over whole windows u.
 struct Expanded {
   Vector sums;                                           // Σ weight u
-  Eigen::Map<Matrix, 0, Eigen::OuterStride<>> products;  // Σ weight u uᵀ
+  Eigen::Map<Matrix, 0, Eigen::OuterStride<>> products;  // Σ weight u uᵀ, in the lower triangle
   Vector largest;  // the largest Σ weight u² whose rounding has reached each slot
 };
 

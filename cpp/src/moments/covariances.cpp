@@ -6,7 +6,8 @@ WindowCovariances::WindowCovariances(Block& sums, const Stacking& stacking, cons
                                      const Vector& level, double resolution)
     : WindowCovariances(used.past * stacking.channels_x(), used.future * stacking.channels_y()) {
   counts = sums.counts();
-  const Expanded expanded = sums.expand();
+  Expanded expanded = sums.expand();
+  linalg::mirror_lower(expanded.products);
   const Vector centre = expanded.sums / counts.weight;
   const double divisor = counts.weight - counts.squared_weight / counts.weight;
   const Side side_x{stacking.strip_x(), stacking.slot_x(0), -stacking.channels_x(), used.past};

@@ -93,16 +93,16 @@ void Partition::resume(Index unit) {
 Index Partition::shortest_pair() const {
   const Entry* entries = begin();
   const auto continues = [&](Index i) {
-    return i >= 0 && i + 1 < used_ && entries[i].unit == entries[i + 1].unit;
-  };
-  const auto is_whole = [&](Index i) {
-    return entries[i].unit != unit_ && !continues(i - 1) && !continues(i);
+    return i + 1 < used_ && entries[i].unit == entries[i + 1].unit;
   };
   Index best = -1;
   Index shortest = std::numeric_limits<Index>::max();
   for (Index i = 0; i + 1 < used_; ++i) {
     const Index windows = entries[i].windows + entries[i + 1].windows;
-    if (windows < shortest && (continues(i) || (is_whole(i) && is_whole(i + 1)))) {
+    if (windows >= shortest) continue;
+    const bool are_whole = entries[i].unit != unit_ && entries[i + 1].unit != unit_ &&
+                           (i == 0 || !continues(i - 1)) && !continues(i + 1);
+    if (continues(i) || are_whole) {
       best = i;
       shortest = windows;
     }
