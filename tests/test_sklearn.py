@@ -93,3 +93,13 @@ def test_the_code_feeds_a_regressor():
     x, y = SERIES[:-2], SERIES[2:, 0]
     pipeline = make_pipeline(PredictiveBottleneck(lag=0), Ridge()).set_output(transform="pandas")
     assert pipeline.fit(x, y).score(x, y) == best_score(past=8, lag=2)
+
+
+def test_the_order_of_paired_rows_does_not_matter():
+    from sklearn.datasets import load_iris
+
+    x, y = load_iris(return_X_y=True)  # sorted by species
+    shipped = GaussianBottleneck().fit(x, y)
+    assert shipped.score(x, y) == pytest.approx(LinearRegression().fit(x, y).score(x, y), abs=0.01)
+    for order in (np.arange(150)[::-1], np.random.default_rng(0).permutation(150)):
+        assert_allclose(GaussianBottleneck().fit(x[order], y[order]).predict(x), shipped.predict(x))
