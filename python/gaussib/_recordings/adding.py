@@ -42,11 +42,10 @@ def add_trials(
         return
     if found is None and (centre != "all" or has_row_groups(x, labels)):
         x, y, found = screened_in_memory(x, y, sums, "centring or splitting")
+    x, y, labels = split_by_row_groups(x, y, labels)
     if centre == "all":
-        x, y, labels = split_by_row_groups(x, y, labels)
         sums.read(x, y, labels.per_stretch(x), is_last=is_last, found=found)
     else:
-        x, y, labels = split_by_row_groups(*loaded_pair(x, y), labels)
         x, y, labels, share = centred(x, y, labels.per_stretch(x), centre)
         before = sums.windows
         sums.read(x, y, labels, is_last=is_last, found=found)

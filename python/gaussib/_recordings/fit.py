@@ -151,7 +151,7 @@ def _summed(
     if not options.tunes and options.shrinkage == 0:
         _require_time_first(x)
     if blocks is None:
-        blocks = DEFAULT_BLOCKS if x.redundancy is None else MOVIE_BLOCKS
+        blocks = MOVIE_BLOCKS if x.simultaneous else DEFAULT_BLOCKS
     screening = Screening.of(options.missing, options.outliers)
     sums = new_sums(*windows, blocks, screening, options.threads)
     given, marginals, found = x, None, None

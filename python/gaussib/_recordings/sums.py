@@ -97,7 +97,7 @@ class Sums:
         """
         before = self._core, self._widths, self.channels, self.remarks
         original, held = self._core, 0 if self._core is None else self._core.additions()
-        simultaneous = x.redundancy is not None
+        simultaneous = x.simultaneous
         self.remarks = self.remarks.copy()
         try:
             self.channels = self.channels.then(Channels.of(x, y))

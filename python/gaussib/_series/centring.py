@@ -1,12 +1,10 @@
 """`centre=`: takes off the mean of each trial, of each group, or across trials at each time."""
 
-import math
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
 from gaussib._arguments import Array
-from gaussib._core import require_memory
 from gaussib._series.groups import Labels
 from gaussib._series.pieces import require_paired
 from gaussib._series.screening import holding
@@ -27,9 +25,7 @@ def centred(series: Trials, target: Trials | None, labels: Labels, centre: Centr
     """In memory. `labels` has an entry for each item. The pooled mean is left to the sums."""
     require_paired(series, target)
     sides = [series] if target is None else [series, target]
-    size = sum(math.prod(trial.shape) for side in sides for trial in side)
-    require_memory(size, "centring", "add a part of the trials at a time to a Moments")
-    arrays = [_finite_copies(side) for side in sides]
+    arrays = [side.pooled()[1] for side in sides]
     share = 0.0
     if centre == "time":
         if len(series) < 2 or len(series) != series.owners[-1] + 1:
@@ -44,7 +40,8 @@ def centred(series: Trials, target: Trials | None, labels: Labels, centre: Centr
         units = series.owners if centre == "trial" else labels.groups
         if units is None:
             raise ValueError('centre="group" needs groups, which names the group of each trial')
-        share = next(iter([_take_off_means(side, units) for side in arrays]))
+        shares = [_take_off_means(side, units) for side in arrays]
+        share = shares[0]
     x, *y = map(holding, sides, arrays)
     return Centred(x, y[0] if y else None, labels, share)
 
@@ -53,19 +50,6 @@ def checked_centre(centre: Centre) -> Centre:
     if not isinstance(centre, str) or centre not in get_args(Centre):
         raise ValueError(f'centre must be "all", "trial", "group" or "time"; found {centre!r}')
     return centre
-
-
-def _finite_copies(trials: Trials) -> list[Array]:
-    arrays = [np.array(array, np.float64) for array in trials.arrays()]
-    widths = {array.shape[1] for array in arrays if len(array)}
-    if len(widths) != 1:
-        raise ValueError(
-            f"{trials.name} must have samples, and the same channels in every trial; found "
-            f"{sorted(widths)} channels"
-        )
-    if any(np.isinf(array).any() for array in arrays):
-        raise ValueError(f"{trials.name} holds infinity; mark a missing sample with NaN")
-    return [array.reshape(len(array), *widths) for array in arrays]
 
 
 def _take_off_means(trials: list[Array], units: Array) -> float:

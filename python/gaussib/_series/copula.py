@@ -23,16 +23,7 @@ def normal_scores(trials: Trials) -> tuple[Trials, Array]:
     size = sum(math.prod(trial.shape) for trial in given)
     rows = sum(trial.shape[0] for trial in given)
     require_memory(size + 6 * rows, "the copula", "fit a part of the recording, or go without")
-    arrays = [trials.floats(trial) for trial in given]
-    widths = {array.shape[1] for array in arrays if len(array)}
-    if len(widths) != 1:
-        raise ValueError(
-            f"{trials.name} must have samples, and the same channels in every trial; found "
-            f"{sorted(widths)} channels"
-        )
-    pooled = np.concatenate([array for array in arrays if len(array)], dtype=np.float64)
-    if np.isinf(pooled).any():
-        raise ValueError(f"{trials.name} holds infinity; mark a missing sample with NaN")
+    pooled, ranked = trials.pooled()
     marginals = np.zeros((2, pooled.shape[1], _KNOTS))
     for channel, column in enumerate(pooled.T):
         present = ~np.isnan(column)
@@ -48,7 +39,6 @@ def normal_scores(trials: Trials) -> tuple[Trials, Array]:
             shares = ndtr(np.linspace(float(scores[0]), float(scores[-1]), _KNOTS))
             knots = np.searchsorted(ends, shares * ends[-1])
         marginals[:, channel] = values[knots], scores[knots]
-    ranked = np.split(pooled, np.cumsum([len(array) for array in arrays])[:-1])
     return holding(trials, ranked), marginals
 
 

@@ -25,7 +25,7 @@ class Labels(NamedTuple):
         )
 
     def per_stretch(self, trials: Trials) -> "Labels":
-        if self.groups is not None and trials.redundancy is not None:
+        if self.groups is not None and trials.simultaneous:
             raise ValueError("groups cannot be given for patches, which are held out in time")
         return Labels._make(
             None if values is None else trials.per_stretch(name, values)

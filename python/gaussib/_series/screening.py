@@ -39,9 +39,9 @@ class Screening:
 
     def suited_to(self, series: Trials) -> "Screening":
         """Images are judged as pixels, and a movie's patches only by `missing`."""
-        if series.sample_shape is None and series.redundancy is None:
+        if series.sample_shape is None and not series.simultaneous:
             return self
-        keeps = self.keeps_outliers or series.redundancy is not None
+        keeps = self.keeps_outliers or series.simultaneous
         return replace(self, keeps_outliers=keeps, has_pixels=True)
 
     def state(self) -> dict[str, Any]:
@@ -164,8 +164,7 @@ class _InMemory(list[Array]):
     def __init__(self, arrays: Iterable[Array], original: Trials) -> None:
         super().__init__(arrays)
         self.sample_shape = original.sample_shape or ()
-        self.simultaneous = original.redundancy is not None
-        self.redundancy = original.redundancy
+        self.simultaneous = original.simultaneous
 
 
 def screen_rows(

@@ -27,7 +27,7 @@ class Trials(Sequence[Any]):
     """Each trial has time first, any real type, and is converted by `floats` in slices.
 
     A sequence from elsewhere counts as trials if it has a `sample_shape`. It may also have
-    `simultaneous`, `redundancy`, and `batches()`, which yields (trials, time, channels) arrays.
+    `simultaneous`, and `batches()`, which yields (trials, time, channels) arrays.
     """
 
     def __init__(self, items: Any, name: str, names: Names = None, *, single: bool = False) -> None:
@@ -82,10 +82,9 @@ class Trials(Sequence[Any]):
         return shape if len(shape) > 1 else None
 
     @property
-    def redundancy(self) -> float | None:
-        """If the trials share one clock, about how many of them hold each sample; else None."""
-        simultaneous = getattr(self.items, "simultaneous", False)
-        return getattr(self.items, "redundancy", 1.0) if simultaneous else None
+    def simultaneous(self) -> bool:
+        """Whether the trials share one clock, as a movie's patches do."""
+        return bool(getattr(self.items, "simultaneous", False))
 
     @property
     def is_stacked(self) -> bool:
@@ -110,6 +109,20 @@ class Trials(Sequence[Any]):
     def arrays(self) -> Iterator[Array]:
         """Each trial as a float32 or float64 (time, channels) array, with NaN for gaps."""
         return map(self.floats, self.loaded())
+
+    def pooled(self) -> tuple[Array, list[Array]]:
+        """A float64 copy of all samples, to change in place, and each trial's view of it."""
+        arrays = list(self.arrays())
+        widths = {array.shape[1] for array in arrays if len(array)}
+        if len(widths) != 1:
+            raise ValueError(
+                f"{self.name} must have samples, and the same channels in every trial; found "
+                f"{sorted(widths)} channels"
+            )
+        pooled = np.concatenate([array for array in arrays if len(array)], dtype=np.float64)
+        if np.isinf(pooled).any():
+            raise ValueError(f"{self.name} holds infinity; mark a missing sample with NaN")
+        return pooled, np.split(pooled, np.cumsum([len(array) for array in arrays])[:-1])
 
 
 def as_trials(
