@@ -16,6 +16,9 @@ inline constexpr double kLeastTraining = 0.4;
 /// more, so that a weak mode still finds its match in a fold where noise outranks it.
 inline constexpr Index kSpareModes = 8;
 
+/// Shrunk modes have no such edge, so one is tested for this many windows, besides the spare ones.
+inline constexpr double kWindowsPerShrunkMode = 8;
+
 /// The chance of error that each of the three ways to a first mode is allowed: as the strongest, as
 /// any other, or pooled. With the choice among modes that matching implies, noise keeps a mode in
 /// about 2% of recordings.

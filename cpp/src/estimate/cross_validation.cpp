@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <functional>
 #include <mutex>
-#include <numeric>
 
 #include "estimate/constants.hpp"
 #include "estimate/distributions.hpp"
@@ -14,8 +13,7 @@ namespace {
 
 Index modes_to_test(const Problem& problem, const PairedSource& whole) {
   const Spectrum spectrum = whole.spectrum(0);
-  // Shrunk modes have no edge. Few windows support few of them.
-  auto above = static_cast<Index>(problem.size() / kSpareModes);
+  auto above = static_cast<Index>(problem.size() / kWindowsPerShrunkMode);
   if (!problem.is_shrunk()) {
     const double a = whole.ranks(0).x / problem.size();
     const double b = whole.ranks(0).y / problem.size();
@@ -175,9 +173,9 @@ class FoldTest {
 
     if (trained.sum_of_pairs.size() == 0) return;
     const auto of_tested = [&](const auto& row) { return trained.correlations.dot(row.matrix()); };
-    out.further_within[block] = raw.all / weight - means.all[0] + (added ? added->all : 0) -
-                                of_tested(out.cov_pq.row(block));
-    out.further_between[block] = means.all[1] - of_tested(p.row(1) * q.row(1));
+    const double within = raw.all / weight - means.all[0] + (added ? added->all : 0) -
+                          of_tested(out.cov_pq.row(block));
+    out.further_scores[block] = within + (means.all[1] - of_tested(p.row(1) * q.row(1)));
     out.further_squares[block] = trained.further_squares;
     out.further_nats[block] = trained.further_nats;
   }
@@ -255,8 +253,8 @@ class FoldTest {
 
 CrossValidation::CrossValidation(const Problem& problem, const Folds& folds) {
   const Index blocks = folds.blocks();
-  for (Column* column : {&further_within, &further_between, &further_squares, &further_nats,
-                         &loudness, &training, &usage}) {
+  for (Column* column :
+       {&further_scores, &further_squares, &further_nats, &loudness, &training, &usage}) {
     column->setZero(blocks);
   }
   std::mutex mutex;
@@ -289,6 +287,7 @@ CrossValidation::CrossValidation(const Problem& problem, const Folds& folds) {
     }
   });
   const Vector& shares = folds.shares();
+  mean_loudness = (shares.array() * loudness).sum();
   for (const Folds::Fold& fold : folds.folds()) {
     const double factor = shares(fold.held).sum() / shares(fold.training).sum();
     for (const Index block : fold.training) usage[block] += factor * shares[block];

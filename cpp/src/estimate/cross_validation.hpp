@@ -31,14 +31,14 @@ struct CrossValidation {
   Table cov_pq;
 
   /// The same for the further modes together.
-  Column further_within;   // Σ ρ cov(p, q)
-  Column further_between;  // Σ ρ mean(p) mean(q)
+  Column further_scores;   // Σ ρ pq, about the training's means
   Column further_squares;  // Σ ρ² in training
   Column further_nats;     // their information there
 
-  Column loudness;  // the block's variance, over that of the training
-  Column training;  // how many windows that is worth
-  Column usage;     // the block's mean share in all the trainings
+  Column loudness;           // the block's variance, over that of the training
+  double mean_loudness = 0;  // of the blocks, by their shares
+  Column training;           // how many windows that is worth
+  Column usage;              // the block's mean share in all the trainings
 };
 
 }  // namespace gaussib::estimator

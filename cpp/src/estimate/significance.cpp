@@ -41,6 +41,10 @@ Significance::Significance(const Problem& problem, const Folds& folds, const Cro
   }
 }
 
+bool Significance::has_passed(Index mode) const {
+  return std::binary_search(passed_.begin(), passed_.end(), mode);
+}
+
 double Significance::correlation(double pq, double pp, double qq) const {
   const double least =
       problem_.is_shrunk() ? kTiny : kLeastVariance;  // Shrunk modes have any scale.
@@ -83,11 +87,11 @@ void Significance::test_mode(Index i) {
 }
 
 Pool Significance::pool(double leaked) const {
-  Pool out{cv_.further_within + cv_.further_between};
+  Pool out{cv_.further_scores};
   Column squares = cv_.further_squares;
   Drift drift{0, 0};
   for (Index i = 0; i < cv_.tested(); ++i) {
-    if (std::binary_search(passed_.begin(), passed_.end(), i)) continue;
+    if (has_passed(i)) continue;
     const Column trained = cv_.trained.col(i).tanh();
     out.scores += trained * moments_.pq.col(i);
     squares += trained.square();
@@ -99,7 +103,7 @@ Pool Significance::pool(double leaked) const {
   const double trained = (shares_ * squares).sum();
   if (trained == 0 || problem_.is_shrunk()) return out;
   drift.factor = drift.variance > 0 ? drift.factor / drift.variance : 1;
-  out.squares = (shares_ * out.scores).sum() / (shares_ * cv_.loudness).sum();
+  out.squares = (shares_ * out.scores).sum() / cv_.mean_loudness;
   const Column values = out.scores / cv_.loudness - leaked;
   const Test found = test(values, drift);
   const double surest = (shares_ * values).sum() * std::sqrt(problem_.size() / trained);

@@ -51,6 +51,7 @@ class Significance {
 
   /// The modes that pass alone, ascending.
   const std::vector<Index>& passed() const { return passed_; }
+  bool has_passed(Index mode) const;
 
   /// Each block's own correlation of a mode, in which a loud block counts no more than another.
   Column own_correlations(Index mode) const;

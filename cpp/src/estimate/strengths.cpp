@@ -30,10 +30,6 @@ Strengths::Strengths(const Problem& problem, const Folds& folds, const CrossVali
                    [](const Kept& a, const Kept& b) { return a.nats > b.nats; });
 }
 
-bool Strengths::has_passed(Index number) const {
-  return std::binary_search(tests_.passed().begin(), tests_.passed().end(), number);
-}
-
 // To second order, a mode that stands above noise leaks a b / ρ² into it, for a = n/N and b = m/N.
 // The gap between its training and held-out z is (a + b) / z, which measures that for any windows.
 // The mode gets it back, unless the modes that hold it are kept too.
@@ -67,11 +63,11 @@ void Strengths::keep_passed_modes() {
 void Strengths::keep_pool() {
   double squares = 0;
   for (Index i = 0; i < sample().count; ++i) {
-    if (!has_passed(i)) squares += sample()[i].squared_correlation();
+    if (!tests_.has_passed(i)) squares += sample()[i].squared_correlation();
   }
   const double factor = std::min(pool_.squares / squares, 1 - kEpsilon);
   for (Index i = 0; i < sample().count && sample()[i].correlation > 0; ++i) {
-    if (has_passed(i)) continue;
+    if (tests_.has_passed(i)) continue;
     const double square = factor * sample()[i].squared_correlation();
     kept_.push_back({i, -std::log1p(-square) / 2});
     heldout_nats_ -= std::log1p(-factor * square) / 2;
@@ -105,14 +101,14 @@ void Strengths::refine_total() {
                    (blocks.pq.col(i) / std::sqrt(mode.var_p * mode.var_q) -
                     r / 2 * (blocks.pp.col(i) / mode.var_p + blocks.qq.col(i) / mode.var_q));
     }
-    if (!has_passed(i)) continue;
+    if (!tests_.has_passed(i)) continue;
     steady += std::sqrt(squared_correlation(nats)) *
               tests_.own_correlations(i).unaryExpr([](double own) { return fisher(own); });
   }
   if (squares == 0) return;
   if (keeps_pool_) {
     trained += cv_.further_nats;
-    influence += (cv_.further_within + cv_.further_between) / (shares_ * cv_.loudness).sum();
+    influence += cv_.further_scores / cv_.mean_loudness;
     steady += pool_.scores / cv_.loudness;
   }
   const Ranks ranks = cv_.whole->ranks(0);
@@ -151,7 +147,7 @@ Matrix Strengths::deviations() const {
   Matrix out = Matrix::Zero(parts.rows(), sample().count);
   for (Index i = 0; i < cv_.tested(); ++i) {
     const HeldOutMode& mode = tests_.mode(i);
-    if (sample()[i].eigenvalue == 0 && has_passed(i)) continue;
+    if (sample()[i].eigenvalue == 0 && tests_.has_passed(i)) continue;
     Column without(parts.rows());
     for (Index j = 0; j < without.size(); ++j) {
       without[j] = fisher(tests_.correlation((mode.cov_pq - pq(j, i)) / rest[j],
@@ -164,8 +160,8 @@ Matrix Strengths::deviations() const {
   const Index further = sample().count - cv_.tested();
   const Column squares = ConstVectorMap(sample().correlations + cv_.tested(), further).cwiseAbs2();
   if (squares.sum() == 0) return out;
-  const Column scores = cv_.further_within + cv_.further_between;
-  const double loudness = (shares_ * cv_.loudness).sum();
+  const Column& scores = cv_.further_scores;
+  const double loudness = cv_.mean_loudness;
   const Column centred = (scores - (shares_ * scores).sum() / loudness * cv_.loudness) / loudness;
   out.rightCols(further) =
       2 * (parts * centred.matrix()) * (squares / squares.sum()).matrix().transpose();
@@ -190,8 +186,7 @@ void Strengths::write_errors(Evidence& evidence) const {
     left_out += nats_of(tests_.mode(i).square());
   }
   if (!keeps_pool_) {
-    const Column scores = cv_.further_within + cv_.further_between;
-    left_out += ((shares_ * scores).sum() / (shares_ * cv_.loudness).sum() - leaked_) / 2;
+    left_out += ((shares_ * cv_.further_scores).sum() / cv_.mean_loudness - leaked_) / 2;
   }
   const Vector of_kept = spread * slopes.cwiseProduct(is_kept);
   const Vector of_all = spread * slopes;

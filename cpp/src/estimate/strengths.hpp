@@ -25,7 +25,6 @@ class Strengths {
 
  private:
   Spectrum sample() const { return cv_.whole->spectrum(0); }
-  bool has_passed(Index number) const;
   void keep_passed_modes();
   void keep_pool();
   void refine_total();
